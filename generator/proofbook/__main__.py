@@ -1,0 +1,3 @@
+from proofbook.cli.main import main
+
+main()

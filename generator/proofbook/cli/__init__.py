@@ -1,0 +1,1 @@
+"""Commands: each parses its arguments, calls one function of the pipeline, and prints."""

@@ -1,0 +1,93 @@
+"""All that a command prints passes through here: masked, and with no control code left raw."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from proofbook.errors import ProofbookError
+
+if TYPE_CHECKING:
+    from proofbook.model.settings import Language
+    from proofbook.pipeline.context import Context
+    from proofbook.privacy.masking import Masker
+
+Piece = str | tuple[str, str]  # text, or text and its colour, `bold` or `dim`
+
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_context: "Context | None" = None
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+lang_option = click.option(
+    "--lang",
+    "language",
+    type=click.Choice(["en", "zh"]),
+    help="The pages' language. Default: `site.lang` in policy.yaml, else en.",
+)
+
+
+def example(*lines: str) -> str:
+    """A command's epilog."""
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def project(language: "Language | None" = None) -> "Context":
+    """The project around the working folder. From here on, its own masking patterns apply to the output."""
+    from proofbook.pipeline.context import Context
+
+    global _context
+    context = _context = Context.find(Path.cwd(), language)
+    click.get_current_context().call_on_close(lambda: flush_warnings(context))
+    return context
+
+
+def say(*pieces: Piece, err: bool = False) -> None:
+    """Print one line."""
+    masker, line = _masker(), ""
+    for piece in pieces:
+        text, style = (piece, "") if isinstance(piece, str) else piece
+        text = _CONTROL.sub(_visible, masker.mask(text))
+        colour = style if style not in ("", "bold", "dim") else None
+        line += click.style(text, fg=colour, bold=style == "bold" or None, dim=style == "dim" or None) if style else text
+    click.echo(line, err=err)
+
+
+def warn(text: str) -> None:
+    say(("warning: ", "yellow"), text, err=True)
+
+
+def flush_warnings(context: "Context") -> None:
+    for text in dict.fromkeys(context.warnings):
+        warn(text)
+    context.warnings.clear()
+
+
+def answer(fields: Mapping[str, object]) -> None:
+    """Print one JSON object on one line. `Path` values are ours and stay whole, so that programs can open them."""
+    import msgspec
+
+    safe = _masker().clear({"outputVersion": 1, **fields}).value
+    line = msgspec.json.encode(safe, enc_hook=str).decode()
+    click.echo(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
+
+
+def report_error(error: ProofbookError, *, as_json: bool) -> None:
+    if as_json:
+        answer({"error": {"code": error.code, "message": str(error)}})
+    say((f"error {error.code}: ", "red"), str(error), err=True)
+
+
+def _visible(found: re.Match[str]) -> str:
+    return " " if found[0] in "\r\n" else found[0].encode("unicode_escape").decode()
+
+
+def _masker() -> "Masker":
+    from proofbook.privacy.masking import Masker
+
+    try:
+        return _context.masker if _context else Masker()
+    except (ProofbookError, OSError):
+        # The error that is being reported may be about the policy itself.
+        return Masker()

@@ -1,0 +1,85 @@
+"""Reading text within limits, and writing files whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from proofbook.errors import ProofbookError
+
+MB = 1024 * 1024
+TEMPORARY_SUFFIX = ".proofbook-tmp"
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with path.open("rb") as stream:
+        if os.fstat(stream.fileno()).st_size > limit:
+            raise ProofbookError("FILE_TOO_LARGE", f"larger than {limit // MB} MB", "Split or shorten it.", path=path)
+        return stream.read()
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A file that a person wrote, with its BOM dropped and its line ends made LF."""
+    data = read_bytes(path, limit)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ProofbookError("NOT_UTF8", "not UTF-8 text", "Save it as UTF-8.", path=path, line=line) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content takes the place of `path` by one rename, if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+    try:
+        with temporary.open("xb") as stream:
+            yield stream
+        os.replace(temporary, path)
+    except BaseException as error:
+        temporary.unlink(missing_ok=True)
+        if isinstance(error, OSError) and error.filename in (None, str(temporary)):
+            error.filename = str(path)
+        raise
+
+
+def write(path: Path, data: bytes | str) -> None:
+    with replacing(path) as stream:
+        stream.write(data.encode(errors="replace") if isinstance(data, str) else data)
+
+
+def write_if_changed(path: Path, data: bytes | str) -> bool:
+    content = data.encode(errors="replace") if isinstance(data, str) else data
+    if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+        return False
+    write(path, content)
+    return True
+
+
+def append_line(path: Path, line: str) -> None:
+    """Append by a single write, so that the lines of several processes never interleave."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as stream:
+        # A line that a full disk cut short must not swallow this one.
+        stream.seek(max(stream.seek(0, os.SEEK_END) - 1, 0))
+        lead = b"" if stream.read(1) in (b"", b"\n") else b"\n"
+        stream.write(lead + line.encode(errors="replace") + b"\n")
+
+
+def self_ignoring(folder: Path) -> Path:
+    """Make a folder that git passes over."""
+    if not (folder / ".gitignore").exists():
+        write(folder / ".gitignore", "*\n")
+    return folder
+
+
+@contextmanager
+def locked(cache: Path, name: str) -> Iterator[None]:
+    """Hold a named lock, which is not re-entrant. The system drops it when its process dies."""
+    import fasteners
+
+    with fasteners.InterProcessLock(self_ignoring(cache) / "locks" / name):
+        yield

@@ -1,0 +1,84 @@
+"""The builder's claims, and the evidence that they cite."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from proofbook.model.change import CodeState
+from proofbook.model.tests import Summary, Tally
+
+ExhibitKind = Literal["report", "log", "picture", "video", "file"]
+Fault = Literal["", "absent", "empty", "corrupt", "outside", "not-evidence", "file-list", "too-large"]
+
+
+class Item(Struct, frozen=True, omit_defaults=True):
+    """One entry of a row's evidence list."""
+
+    kind: str = ""
+    label: str = ""
+    path: str = ""  # a file, as cited
+    url: str = ""
+    tests: tuple[str, ...] = ()
+    commit: str = ""
+    reproduction: bool = False  # `"expect": "failure"`
+    why: str = ""  # the drafter's reason
+    score: float | None = None  # of a match by wording
+
+
+class Row(Struct, frozen=True, omit_defaults=True):
+    """One entry of `ac-map.json`."""
+
+    ac: str
+    status: str
+    evidence: tuple[Item, ...] = ()
+    note: str = ""
+    criterion: str = ""  # the hash of the words that it is bound to
+    drafted: bool = False  # a draft wrote it, and nobody has edited it since
+    reason: str = ""  # why evidence older than the code was accepted
+    accepted_code: CodeState | None = None  # the code that the reason was given for
+
+
+class Recording(Struct, frozen=True, omit_defaults=True):
+    """One command that `record` ran."""
+
+    id: str
+    command: tuple[str, ...]
+    identity: str  # equal for recordings of one command in one folder
+    started: datetime
+    log: str  # relative to the run, like `reports` and `attachments`
+    seconds: float = 0.0
+    exit_code: int | None = None  # None when interrupted
+    expected_exit: int = 0
+    reports: tuple[str, ...] = ()
+    missing_reports: tuple[str, ...] = ()  # asked for, but not written by the command
+    attachments: dict[str, tuple[str, ...]] = {}  # test name -> files
+    hashes: dict[str, str] = {}  # file -> SHA-256 when it was stored
+    criteria: tuple[str, ...] = ()  # the hashes of the card's criteria at the time, in order
+    proves: tuple[str, ...] = ()  # the hashes of those given with --ac
+    test_links: dict[str, tuple[str, ...]] = {}  # test name -> the hashes of the criteria that it names
+    flaky: tuple[str, ...] = ()  # tests that the runner's output shows to have passed on a retry
+    replace: bool = False
+    code: CodeState | None = None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.exit_code == self.expected_exit
+
+
+class Exhibit(Struct, frozen=True, omit_defaults=True):
+    """A file of a run, as examined."""
+
+    path: str  # relative to the run
+    kind: ExhibitKind
+    sha256: str = ""
+    size: int = 0
+    fault: Fault = ""
+    recording: str = ""  # the id of the recording that made it; empty for a supplied file
+    tally: Tally | None = None  # of a report
+    summary: Summary | None = None  # of a log
+    width: int = 0
+    height: int = 0
+    code: CodeState | None = None  # the code that a supplied file is tied to
+    source_sha256: str = ""  # of the original, where this is a masked copy
+    withheld: bool = False  # kept out of git, so a clone may lack it

@@ -1,0 +1,130 @@
+"""What templates receive. Text in these records is plain or markdown, never HTML."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from proofbook.model.activity import Process
+from proofbook.model.cards import Document, State
+from proofbook.model.review import Clearance, Review, SignOff
+from proofbook.model.trace import Trajectory
+from proofbook.model.verdict import Verdict
+
+Attention = Literal["error", "refused", "stale", "rejected", "unattested", "not-merged", "awaiting-sign-off"]
+
+
+class Log(Struct, frozen=True):
+    """A text exhibit, with its colour codes. A long one has lost its middle."""
+
+    head: str
+    tail: str = ""
+    cut_bytes: int = 0
+
+
+class Picture(Struct, frozen=True):
+    """A picture that may be shown: free of metadata, and embedded unless the site holds it at `href`."""
+
+    media_type: str
+    width: int
+    height: int
+    data: bytes = b""
+    href: str = ""  # from the site's root
+    shrunk: bool = False
+
+
+class Shift(Struct, frozen=True):
+    """How a criterion differs from the previous run."""
+
+    criterion: str
+    kind: Literal["new", "fixed", "regressed"]
+
+
+class ReviewPage(Struct, frozen=True, kw_only=True):
+    review: Review
+    clearance: Clearance
+    state: State = "unknown"
+    logs: dict[str, Log] = {}  # by exhibit path
+    pictures: dict[str, Picture] = {}  # by exhibit path; one that is not here is withheld, absent or was cut for size
+    counted: tuple[str, ...] = ()  # ids of the recordings that count; the others are earlier attempts
+    previous_run: str = ""
+    shifts: tuple[Shift, ...] = ()
+    process: Process | None = None
+    trajectories: tuple[Trajectory, ...] = ()  # empty when `review.traces` are withheld
+    sign_offs: tuple[SignOff, ...] = ()  # on this run, oldest first
+    outgrown: bool = False  # sealed as a pass, but refused when judged again
+    cuts: tuple[str, ...] = ()  # exhibits shortened, shrunk or left out to keep a shared file small
+
+
+class RunLine(Struct, frozen=True):
+    name: str
+    time: datetime | None
+    kind: Literal["sealed", "unsealed", "open"]  # `unsealed`: made by another tool
+    verdict: Verdict | None = None  # when it was sealed
+    proven: int = 0
+    criteria: int = 0
+    decision: Literal["approved", "rejected"] | None = None
+
+
+class CardLine(Struct, frozen=True, kw_only=True):
+    """A card in a list, a chart or the search index."""
+
+    id: str
+    title: str
+    epic: str
+    state: State
+    href: str  # from the site's root
+    verdict: Verdict | None = None  # None before the first run
+    unsealed: bool = False
+    criteria: tuple[str, ...] = ()
+    proven: int = 0
+    attention: Attention | None = None  # the most pressing reason why it needs a person
+    problem: str = ""  # the error, or the first finding's rule
+    decision: Literal["approved", "rejected"] | None = None
+    delivered: str = ""  # the UTC date of its newest run
+
+
+class CardLink(Struct, frozen=True):
+    id: str
+    title: str = ""
+    state: State = "unknown"
+    href: str = ""  # empty for an id that the project lacks
+
+
+class CardPage(Struct, frozen=True, kw_only=True):
+    card: CardLine
+    epic_href: str
+    status_text: str = ""
+    created: str = ""
+    spec: str = ""  # markdown
+    spec_pictures: dict[str, Picture] = {}  # by the source that the markdown gives; the others show as gaps
+    depends_on: tuple[CardLink, ...] = ()
+    needed_by: tuple[CardLink, ...] = ()
+    runs: tuple[RunLine, ...] = ()  # newest first
+    newest: ReviewPage | None = None  # the newest finished run, judged again
+
+
+class EpicPage(Struct, frozen=True):
+    name: str
+    href: str
+    cards: tuple[CardLine, ...]
+    documents: tuple[Document, ...] = ()
+    pictures: dict[str, Picture] = {}  # of the documents, as `CardPage.spec_pictures`
+
+
+class EpicLink(Struct, frozen=True):
+    name: str
+    href: str
+
+
+class FrontPage(Struct, frozen=True):
+    cards: tuple[CardLine, ...]  # in the backlog's order
+    epics: tuple[EpicLink, ...]
+
+
+class Site(Struct, frozen=True):
+    """What every page of a site knows about the whole."""
+
+    title: str
+    has_cycles: bool = False  # `cycles/index.html` exists
+    has_scorecard: bool = False  # `scorecard.html` exists

@@ -1,0 +1,60 @@
+"""What is stored about a run: its record, and the sign-offs on it."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from proofbook.model.change import Change
+from proofbook.model.evidence import Exhibit, Recording, Row
+from proofbook.model.settings import Gate
+from proofbook.model.verdict import Judgement
+
+Visibility = Literal["private", "public", "unknown"]
+
+
+class Clearance(Struct, frozen=True):
+    """Whether pictures and transcripts may be shown, and on what ground."""
+
+    visibility: Visibility
+    # `private`, `waiver`, `flag` and `loopback` let them through. `exposed` (not private) and `publishing`
+    # (`build --out`) hold them back, as does `declined` (`--no-images`). `unasked`: nothing to protect.
+    ground: Literal["private", "waiver", "flag", "loopback", "exposed", "publishing", "declined", "unasked"]
+
+    @property
+    def allowed(self) -> bool:
+        return self.ground in ("private", "waiver", "flag", "loopback")
+
+
+class Review(Struct, frozen=True, kw_only=True):
+    """`review.json`. A run that another tool made gets one too, in memory only, with no `sealed` time."""
+
+    version: int = 1
+    card: str
+    title: str
+    epic: str
+    run: str
+    sealed: datetime | None
+    judgement: Judgement
+    gate: Gate = "hard"
+    mode: str = ""
+    summary: str = ""
+    rows: tuple[Row, ...] | None = None  # the claims as judged; None when the card had no map
+    cited: dict[str, str] = {}  # a path as a row cites it -> the exhibit that it led to
+    exhibits: tuple[Exhibit, ...] = ()
+    recordings: tuple[Recording, ...] = ()  # oldest first, with the attempts that no longer count
+    change: Change = Change()
+    traces: tuple[str, ...] = ()  # exhibits that are transcripts
+    clearance: Clearance = Clearance("unknown", "unasked")
+    masked: int = 0  # secrets masked in this record
+    inputs: str = ""  # a digest of all that the verdict and the page rest on
+
+
+class SignOff(Struct, frozen=True):
+    decision: Literal["approved", "rejected"]
+    run: str
+    record: str  # SHA-256 of the run's review.json
+    actor: Literal["human", "agent"]
+    time: datetime
+    name: str = ""  # git's user.name, if set
+    note: str = ""

@@ -1,0 +1,41 @@
+"""Test results, from reports and from runners' closing lines."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+Outcome = Literal["passed", "failed", "skipped"]
+
+
+class Case(Struct, frozen=True, omit_defaults=True):
+    name: str
+    outcome: Outcome
+    suite: str = ""  # JUnit's classname, else the suite's name
+    file: str = ""
+    seconds: float | None = None
+    flaky: bool = False  # passed on a retry
+    message: str = ""  # why it failed or was skipped
+    properties: tuple[str, ...] = ()  # `name=value`, and tags
+    attachments: tuple[str, ...] = ()  # paths as the report gives them
+
+
+class Tally(Struct, frozen=True):
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+    @classmethod
+    def of(cls, cases: Iterable[Case]) -> "Tally":
+        return cls(**Counter(case.outcome for case in cases))
+
+
+class Summary(Struct, frozen=True):
+    """What a runner said of its last run in a log."""
+
+    runner: str
+    line: str  # without colour codes
+    failed: bool
+    proves: bool  # at least one test passed
+    tally: Tally | None = None  # None where the runner gives no counts

@@ -1,0 +1,1 @@
+"""Readers for what people write: the backlog, specs and settings."""

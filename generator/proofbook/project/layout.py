@@ -1,0 +1,70 @@
+"""Finds the project, and says where its parts lie in either of roll's layouts."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from proofbook.errors import ProofbookError
+
+
+class Layout(Struct, frozen=True):
+    root: Path
+    workspace: bool = False
+
+    @property
+    def roll(self) -> Path:
+        """Holds `local.yaml`, the audit log, the cache and the site, in both layouts."""
+        return self.root / ".roll"
+
+    @property
+    def data(self) -> Path:
+        """Holds `features/`, `index.json` and `policy.yaml`."""
+        return self.root if self.workspace else self.roll
+
+    @property
+    def backlog(self) -> Path:
+        return self.data / ("backlog/index.md" if self.workspace else "backlog.md")
+
+    @property
+    def features(self) -> Path:
+        return self.data / "features"
+
+    @property
+    def runtime(self) -> Path:
+        default = self.data / ("runtime" if self.workspace else "loop")
+        return self.root / (os.environ.get("ROLL_PROJECT_RUNTIME_DIR") or default)
+
+    @property
+    def cache(self) -> Path:
+        return self.roll / ".cache"
+
+    @property
+    def site(self) -> Path:
+        return self.roll / "site"
+
+    @property
+    def theme(self) -> Path:
+        return self.data / "theme"
+
+
+def find_layout(start: Path) -> Layout:
+    for folder in (start, *start.parents):
+        if _is_workspace(folder):
+            return Layout(folder, workspace=True)
+        if (folder / ".roll").is_dir():
+            return Layout(folder)
+    raise ProofbookError(
+        "PROJECT_NOT_FOUND",
+        f"no .roll folder in {start} or above it",
+        "Run `proofbook init` in the project's root, or name the project with -C.",
+    )
+
+
+def _is_workspace(folder: Path) -> bool:
+    # Other tools name a file workspace.yaml too; a backlog in .roll shows that this one is not roll's.
+    if (folder / ".roll/backlog.md").is_file() and not (folder / "backlog/index.md").is_file():
+        return False
+    return (folder / "workspace.yaml").is_file() or (
+        (folder / "backlog/index.md").is_file() and (folder / "features").is_dir()
+    )

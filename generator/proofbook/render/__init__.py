@@ -1,0 +1,1 @@
+"""Turns page records that privacy has passed into HTML and markdown."""

@@ -1,0 +1,1 @@
+"""The judge, its rules, the drafter and the matcher, as pure functions."""

@@ -1,0 +1,1 @@
+"""Readers for other tools' runs, one module a format."""

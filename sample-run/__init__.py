@@ -1,0 +1,1 @@
+"""The sample project that `proofbook demo` works on."""

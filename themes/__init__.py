@@ -1,0 +1,1 @@
+"""The built-in themes: templates, style sheets, scripts and strings."""
