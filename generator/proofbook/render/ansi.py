@@ -1,0 +1,78 @@
+"""Terminal output as HTML. Colours become the theme's classes, which are legible in light and dark."""
+
+import colorsys
+import html
+import re
+from functools import lru_cache
+
+from markupsafe import Markup
+
+_SGR = re.compile(r"\x1b\[([0-9;:]{0,64})m")
+# Cursor movements, titles and links, character sets.
+_OTHER = re.compile(
+    r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-ln-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[()][0-9A-B]|[78=>M])"
+)
+_HUES = "132645"  # red, yellow, green, cyan, blue, magenta
+
+# The ink's colour, the background's, and the weight; each is a class name or empty.
+Pen = tuple[str, str, str]
+_PLAIN: Pen = ("", "", "")
+
+
+def coloured(text: str) -> Markup:
+    if "\x1b" not in text:
+        return Markup(html.escape(text, quote=False))
+    pieces = _SGR.split(html.escape(_OTHER.sub("", text), quote=False))
+    out, pen, opened = [pieces[0]], _PLAIN, ""
+    for codes, piece in zip(pieces[1::2], pieces[2::2], strict=True):
+        pen, tag = _after(pen, codes)
+        if piece:
+            if tag != opened:
+                out.append("</i>" + tag if opened else tag)
+                opened = tag
+            out.append(piece)
+    return Markup("".join(out) + ("</i>" if opened else ""))
+
+
+def uncoloured(text: str) -> str:
+    return _SGR.sub("", _OTHER.sub("", text)) if "\x1b" in text else text
+
+
+@lru_cache(maxsize=4096)
+def _after(pen: Pen, codes: str) -> tuple[Pen, str]:
+    """The pen after one escape sequence, and the tag that opens its text."""
+    ink, ground, weight = pen
+    numbers = [int(part or 0) for part in codes.replace("::", ":").replace(":", ";").split(";")]
+    while numbers:
+        code = numbers.pop(0)
+        if code == 0:
+            ink, ground, weight = _PLAIN
+        elif code in (1, 2, 22):
+            weight = {1: "ab", 2: "ad", 22: ""}[code]
+        elif code // 10 in (3, 9):
+            ink = _colour(code % 10, numbers)
+        elif code // 10 in (4, 10):
+            ground = _colour(code % 10, numbers)
+    # A badge such as jest's FAIL keeps its meaning as bold text in the background's colour.
+    classes = f"{ground} ab" if ground else f"{ink} {weight}".strip()
+    tag = f'<i class="{classes}">' if " " in classes else f"<i class={classes}>" if classes else ""
+    return (ink, ground, weight), tag
+
+
+def _colour(digit: int, numbers: list[int]) -> str:
+    """The class of a colour code's last digit. An extended colour takes its arguments from `numbers`."""
+    if digit == 8 and numbers:
+        count = 3 if numbers.pop(0) == 2 else 1
+        arguments, numbers[:count] = numbers[:count], []
+        if len(arguments) == 3:
+            return _nearest(*arguments)
+        index = arguments[0] if arguments else 0
+        if index >= 16:
+            return _nearest((index - 16) // 36, (index - 16) // 6 % 6, (index - 16) % 6) if index < 232 else ""
+        digit = index % 8
+    return f"a{digit}" if 1 <= digit <= 6 else ""
+
+
+def _nearest(red: int, green: int, blue: int) -> str:
+    hue, saturation, _ = colorsys.rgb_to_hsv(red, green, blue)
+    return f"a{_HUES[round(hue * 6) % 6]}" if saturation > 0.25 else ""

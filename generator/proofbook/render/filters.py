@@ -1,0 +1,72 @@
+"""The filters that templates may use."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+
+from markupsafe import Markup, escape
+
+from proofbook.render import ansi, markdown
+from proofbook.render.strings import Strings
+from proofbook.render.urls import picture_url, safe_url
+
+_TICKS = re.compile(r"`([^`\n]+)`")
+
+
+def filters(t: Strings) -> dict[str, Callable[..., str]]:
+    return {
+        "time": partial(time, t),
+        "duration": partial(duration, t),
+        "size": partial(size, t),
+        "number": "{:,}".format,
+        "safe_url": safe_url,
+        "picture_url": picture_url,
+        "markdown": partial(markdown.blocks, t),
+        "inline_markdown": partial(markdown.inline, t),
+        "ansi": ansi.coloured,
+        "ticks": ticks,
+    }
+
+
+def time(t: Strings, moment: datetime | float | None) -> Markup:
+    """In UTC, so that a page reads the same wherever it was built. A time without a zone is called local."""
+    try:
+        if isinstance(moment, int | float):
+            moment = datetime.fromtimestamp(moment, UTC)
+        elif moment and moment.tzinfo:
+            moment = moment.astimezone(UTC)
+    except (OverflowError, OSError, ValueError):
+        moment = None
+    if moment is None:
+        return escape(t("base.unknown"))
+    zone = "UTC" if moment.tzinfo else escape(t("base.local-time"))
+    stamp = moment.isoformat(timespec="seconds")
+    return Markup(f'<time datetime="{stamp}">{stamp[:10]} {stamp[11:16]} {zone}</time>')
+
+
+def duration(t: Strings, seconds: float | None) -> str:
+    if seconds is None or not 0 <= seconds < float("inf"):
+        return t("base.unknown")
+    if seconds < 0.9995:
+        return t("base.milliseconds", n=round(seconds * 1000) or ("<1" if seconds else 0))
+    if seconds < 59.95:
+        return t("base.seconds", n=f"{seconds:.1f}".removesuffix(".0"))
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes < 60:
+        return t("base.minutes", m=minutes, s=rest)
+    return t("base.hours", h=minutes // 60, m=minutes % 60)
+
+
+def size(t: Strings, count: int | None) -> str:
+    if count is None:
+        return t("base.unknown")
+    for unit, scale in (("GB", 1 << 30), ("MB", 1 << 20), ("KB", 1 << 10)):
+        if count >= scale:
+            return f"{count / scale:.1f}\xa0{unit}"
+    return f"{count}\xa0B"
+
+
+def ticks(text: str) -> Markup:
+    """Plain text in which backticks mark code."""
+    return Markup(_TICKS.sub(r"<code>\1</code>", str(escape(text))))

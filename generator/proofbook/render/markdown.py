@@ -1,0 +1,56 @@
+"""Users' markdown as HTML that holds no markup of theirs and loads nothing. The parser is imported on need."""
+
+import re
+from collections.abc import Mapping
+
+from markupsafe import Markup, escape
+
+from proofbook.model.pages import Picture
+from proofbook.render.strings import Strings
+
+# One line that starts as prose and whose only markup is simple code spans.
+_PLAIN = re.compile(
+    r"(?!\d+[.)])(?=[^\W_]|`)(?:[^\n\\`*_\[<&~]|(?<=[^\W_])_(?=[^\W_])|`[^\s`](?:[^\n`]*[^\s`])?`(?!`))*+"
+)
+_CODE = re.compile(r"`([^`]+)`")
+
+
+def blocks(
+    t: Strings,
+    text: str,
+    pictures: Mapping[str, Picture] | None = None,
+    root: str = "",
+    level: int = 3,
+    anchor: str = "",
+) -> Markup:
+    """`level` is that of the text's top heading. Headings get ids, which start with `anchor`, if that is given."""
+    text = text.strip("\n").rstrip()
+    if _PLAIN.fullmatch(text):
+        return Markup(f"<p>{_spans(text)}</p>")
+    if not text:
+        return Markup()
+    from proofbook.render.commonmark import Setting, to_html
+
+    return Markup(to_html(text, Setting(t, pictures or {}, root, level, anchor)))
+
+
+def inline(t: Strings, text: str) -> Markup:
+    """One line, such as a title, without a paragraph round it."""
+    if not text or _PLAIN.fullmatch(text):
+        return Markup(_spans(text))
+    from proofbook.render.commonmark import Setting, to_inline_html
+
+    return Markup(to_inline_html(text, Setting(t, {})))
+
+
+def picture_sources(text: str) -> list[str]:
+    """The sources of the text's pictures, once each and without percent escapes: the keys of `pictures`."""
+    if "![" not in text:
+        return []
+    from proofbook.render.commonmark import image_sources
+
+    return image_sources(text)
+
+
+def _spans(text: str) -> str:
+    return _CODE.sub(r"<code>\1</code>", str(escape(text)))

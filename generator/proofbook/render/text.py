@@ -1,0 +1,19 @@
+"""Keeps control characters from acting on a page."""
+
+import re
+
+# C0 but tab and line feed, DEL, C1, and the characters that reorder text.
+_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_CONTROL_PICTURES = 0x2400
+
+
+def inert(text: str) -> str:
+    """The text with each control or bidi character replaced by a visible name."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _ACTIVE.sub(_name, text)
+
+
+def _name(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return chr(_CONTROL_PICTURES + code) if code < 0x20 else f"‹U+{code:04X}›"
