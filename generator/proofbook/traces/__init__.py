@@ -1,1 +1,1 @@
-"""Readers for other tools' runs, one module a format."""
+"""Readers of other tools' runs. They never write to what they read."""
