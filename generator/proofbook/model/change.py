@@ -12,6 +12,7 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     time: int  # epoch seconds
     subject: str
     body: str = ""
+    parents: tuple[str, ...] = ()
 
 
 class FileChange(Struct, frozen=True, omit_defaults=True):

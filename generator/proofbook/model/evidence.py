@@ -1,15 +1,16 @@
 """The builder's claims, and the evidence that they cite."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from proofbook.model.change import CodeState
-from proofbook.model.tests import Summary, Tally
+from proofbook.model.tests import Case, Summary, Tally
 
 ExhibitKind = Literal["report", "log", "picture", "video", "file"]
-Fault = Literal["", "absent", "empty", "corrupt", "outside", "not-evidence", "file-list", "too-large"]
+Fault = Literal["", "absent", "empty", "corrupt", "outside", "not-evidence", "file-list", "too-large", "changed"]
 
 
 class Item(Struct, frozen=True, omit_defaults=True):
@@ -37,6 +38,7 @@ class Row(Struct, frozen=True, omit_defaults=True):
     drafted: bool = False  # a draft wrote it, and nobody has edited it since
     reason: str = ""  # why evidence older than the code was accepted
     accepted_code: CodeState | None = None  # the code that the reason was given for
+    index: int = -1  # its place in the file, which may hold more keys; -1 for a new row
 
 
 class Recording(Struct, frozen=True, omit_defaults=True):
@@ -51,6 +53,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     exit_code: int | None = None  # None when interrupted
     expected_exit: int = 0
     reports: tuple[str, ...] = ()
+    failed_tests: tuple[str, ...] = ()  # the first few, by name
     missing_reports: tuple[str, ...] = ()  # asked for, but not written by the command
     attachments: dict[str, tuple[str, ...]] = {}  # test name -> files
     hashes: dict[str, str] = {}  # file -> SHA-256 when it was stored
@@ -80,5 +83,14 @@ class Exhibit(Struct, frozen=True, omit_defaults=True):
     width: int = 0
     height: int = 0
     code: CodeState | None = None  # the code that a supplied file is tied to
+    outdated_by: tuple[str, ...] = ()  # the code files that had changed since it was made, when the run was sealed
     source_sha256: str = ""  # of the original, where this is a masked copy
     withheld: bool = False  # kept out of git, so a clone may lack it
+
+
+class Examined(Struct, frozen=True):
+    """An exhibit, with what was read from it and is not stored."""
+
+    exhibit: Exhibit
+    cases: tuple[Case, ...] = ()
+    source: Path | None = None  # where it lies; None when there is nothing to read

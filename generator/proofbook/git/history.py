@@ -1,0 +1,109 @@
+"""Which commits belong to which card, and whether they have reached the default branch."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+
+from proofbook.git.repo import Repo
+from proofbook.model.change import Commit
+from proofbook.model.ids import ids_in
+
+_HASH = re.compile(r"[0-9a-fA-F]{7,64}")
+_LOG = ("log", "-z", "--encoding=UTF-8", "--no-notes", "--format=%H %ct %P%n%B")
+_FEW_CARDS = 20  # up to here git's own search beats reading every message
+_DEFAULT_BRANCHES = ("main", "master", "trunk")
+
+
+def commits_by_card(
+    repo: Repo, cards: Collection[str], known: Collection[str], reported: Mapping[str, Sequence[str]]
+) -> dict[str, tuple[Commit, ...]]:
+    """Each card's commits, oldest first: those whose message names it, and those that its cycles reported.
+
+    Ids are upper case. `known` holds all the project's ids, so that the longest one in a name wins.
+    """
+    if not repo.exists or not cards:
+        return dict.fromkeys(cards, ())
+    search = ["-i", "-F", *(f"--grep={card}" for card in cards)] if len(cards) <= _FEW_CARDS else []
+    found: dict[str, dict[str, Commit]] = {card: {} for card in cards}
+    for commit in _commits(repo.run(*_LOG, "--date-order", "--reverse", *search, *_tips(repo), "--")):
+        for card in ids_in(f"{commit.subject}\n{commit.body}", known):
+            if card in found:
+                found[card][commit.hash] = commit
+    absent = {card: [name for name in reported.get(card, ()) if name not in found[card]] for card in cards}
+    resolved = find_commits(repo, {name for names in absent.values() for name in names})
+    for card, names in absent.items():
+        found[card].update({resolved[name].hash: resolved[name] for name in names if name in resolved})
+    return {card: tuple(sorted(commits.values(), key=lambda c: c.time)) for card, commits in found.items()}
+
+
+def find_commits(repo: Repo, hashes: Collection[str]) -> dict[str, Commit]:
+    """The commits that exist, by the whole or short hash that was given. Names of branches are not hashes."""
+    names = [name for name in hashes if _HASH.fullmatch(name)]
+    if not names or not repo.exists:
+        return {}
+    answers = repo.lines("cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in names).encode())
+    whole = {
+        name: fields[0]
+        for name, fields in zip(names, map(str.split, answers), strict=True)
+        if fields[1] == "commit" and fields[0].startswith(name.lower())
+    }
+    if not whole:
+        return {}
+    log = repo.run(*_LOG, "--no-walk", "--stdin", stdin="\n".join(whole.values()).encode())
+    commits = {commit.hash: commit for commit in _commits(log)}
+    return {name: commits[full] for name, full in whole.items()}
+
+
+def last_commit_before(repo: Repo, time: datetime) -> str:
+    return "".join(repo.lines("rev-list", "-1", f"--min-age={int(time.timestamp())}", "HEAD")) if repo.head else ""
+
+
+def refs_state(repo: Repo) -> bytes:
+    """Differs whenever the history, or the branch that is checked out, may differ."""
+    if not repo.exists:
+        return repo.unknown.encode()
+    return repo.run("for-each-ref", "--format=%(objectname) %(refname) %(symref)") + (repo.head + repo.unknown).encode()
+
+
+class Mainline:
+    """The default branch: origin's, else the first of main, master and trunk. Without one, nothing is known."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        listing = repo.lines("for-each-ref", "--format=%(refname) %(symref) %(HEAD)") if repo.exists else []
+        refs = {fields[0]: fields[1:] for fields in (line.split(" ", 2) for line in listing)}
+        origin = refs.get("refs/remotes/origin/HEAD", [""])[0].removeprefix("refs/remotes/origin/")
+        self.name, self.checked_out = "", False
+        self._outside: frozenset[str] = frozenset()
+        for name in filter(None, (origin, *_DEFAULT_BRANCHES)):
+            if tips := [ref for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}") if ref in refs]:
+                self.name = name
+                self.checked_out = any(refs[tip][1] == "*" for tip in tips)
+                self._outside = frozenset(repo.lines("rev-list", *_tips(repo), "--not", *tips, "--"))
+                break
+
+    def unmerged(self, commits: Sequence[Commit]) -> tuple[Commit, ...]:
+        """A card's commits that the branch lacks. A later commit of the card on it is taken for their squash."""
+        if self._repo.unknown:
+            return ()
+        merged = [commit for commit in commits if commit.hash not in self._outside]
+        outside = [commit for commit in commits if commit.hash in self._outside]
+        return tuple(c for c in outside if not any(self._follows(squash, c) for squash in reversed(merged)))
+
+    def _follows(self, later: Commit, earlier: Commit) -> bool:
+        if later.time != earlier.time:
+            return later.time > earlier.time
+        return self._repo.lines("merge-base", later.hash, earlier.hash, check=False) != [later.hash]
+
+
+def _tips(repo: Repo) -> list[str]:
+    # Not --all: a stash is named after its branch and the commit under it, and would pass for the card's work.
+    return ["--branches", "--remotes", "--tags", *(["HEAD"] if repo.head else [])]
+
+
+def _commits(log: bytes) -> Iterator[Commit]:
+    for entry in filter(None, log.decode(errors="replace").split("\0")):
+        header, _, message = entry.partition("\n")
+        name, time, *parents = header.split()
+        subject, _, body = message.strip().partition("\n")
+        yield Commit(name, int(time), subject, body.strip(), tuple(parents))

@@ -1,0 +1,203 @@
+"""The wording of every finding: its rule, what is wrong, and what to do next.
+
+`{card}` is the card's id and `{n}` the criterion's number. Themes translate by the key.
+"""
+
+from collections.abc import Sequence
+
+from proofbook.model.cards import Criterion
+from proofbook.model.verdict import Finding
+
+_RECORD = "`proofbook record {card} --ac {n} -- COMMAND`"
+_SUPPLY = "Record the check with " + _RECORD + " and cite that instead, or put the right file in the open run."
+_SHOOT = "Run `proofbook open {card}`, save a screenshot in its `screenshots` folder"
+_EXEMPT = ", or give a reason as `screenshot_exempt` in the spec."
+
+# cause -> rule, message, fix
+WORDING: dict[str, tuple[str, str, str]] = {
+    "no-spec": (
+        "no-criteria",
+        "The card has no spec, so there is nothing to check it against.",
+        "Write `spec.md` in the card's folder, with a list under `## Acceptance Criteria`.",
+    ),
+    "unreadable-criteria": (
+        "no-criteria",
+        "No criterion could be read from the spec.",
+        "List the criteria under `## Acceptance Criteria`, one `- [ ]` item each.",
+    ),
+    "missing": (
+        "not-proven",
+        "Nothing proves this criterion.",
+        "Record a check with " + _RECORD + ", or a test whose name holds `{card}:AC{n}`.",
+    ),
+    "needs-confirmation": (
+        "not-proven",
+        "Evidence was proposed from matching words, and nobody has confirmed it.",
+        "Read the proposal. If it proves the criterion, run `proofbook confirm {card} {n}`; else " + _RECORD + ".",
+    ),
+    "not-positive": (
+        "not-proven",
+        "The map gives this criterion as `{status}`.",
+        "Finish the work and prove it with " + _RECORD + ", then remove the row from `ac-map.json` or set it to `pass`.",
+    ),
+    "unverified-criterion": (
+        "not-proven",
+        "The spec declares the check `{command}` for this criterion, and no passing run of it is recorded.",
+        "Run it yourself: `proofbook record {card} --ac {n} -- {command}`.",
+    ),
+    "unverified-approval": (
+        "not-proven",
+        "The spec asks for an owner's word on this criterion, and nothing recorded shows it.",
+        "Record a command that shows the approval: " + _RECORD + ".",
+    ),
+    "no-evidence": (
+        "no-evidence",
+        "The row claims `{status}` but cites nothing that could be checked: no file, test or recorded command.",
+        "Record a check with " + _RECORD + ".",
+    ),
+    "absent": ("evidence-unusable", "`{file}` does not exist.", _SUPPLY),
+    "empty": ("evidence-unusable", "`{file}` is empty.", _SUPPLY),
+    "corrupt": (
+        "evidence-unusable",
+        "`{file}` cannot be read: it is damaged, or is not UTF-8 text, a test report, a picture, a PDF or a zip.",
+        _SUPPLY,
+    ),
+    "too-large": ("evidence-unusable", "`{file}` is larger than a test report or picture may be.", _SUPPLY),
+    "outside": ("evidence-unusable", "`{file}` lies outside the card's folders, and was not read.", _SUPPLY),
+    "not-evidence": ("evidence-unusable", "`{file}` is the spec, the map or a review page, not evidence.", _SUPPLY),
+    "file-list": ("evidence-unusable", "`{file}` only lists files or commits.", _SUPPLY),
+    "not-a-picture": ("evidence-unusable", "`{file}` is cited as a picture but is none.", _SHOOT + ", and cite it."),
+    "nothing-passed": (
+        "evidence-unusable",
+        "`{file}` shows no test passing.",
+        "Make the tests run, unskipped, and record them again.",
+    ),
+    "test-absent": (
+        "evidence-unusable",
+        "`{file}` has no test named `{tests}`.",
+        "Cite the test by its name in a JUnit or CTRF report, or record a run that includes it.",
+    ),
+    "test-skipped": (
+        "evidence-unusable",
+        "`{tests}` was skipped.",
+        "Make the test run and record it again, or cite only tests that ran.",
+    ),
+    "report-not-written": (
+        "evidence-unusable",
+        "`{command}` did not write the report `{file}`.",
+        "Give `--junit` the path that the command writes, and record it again.",
+    ),
+    "test-failed": (
+        "evidence-failed",
+        "`{tests}` failed.",
+        "Fix the code or the test, then record the same command again, or another with `--replace`.",
+    ),
+    "log-failed": (
+        "evidence-failed",
+        "`{file}` ends in a failure: `{line}`.",
+        "Fix what failed, then record or supply the run again.",
+    ),
+    "command-failed": (
+        "evidence-failed",
+        "`{command}` exited with {code}, not {expected}.",
+        "Fix what failed, then record the same command again, or another with `--replace`.",
+    ),
+    "command-interrupted": (
+        "evidence-failed",
+        "`{command}` was interrupted.",
+        "Record the same command again and let it finish, or another with `--replace`.",
+    ),
+    "other-tests-failed": (
+        "evidence-failed",
+        "The cited tests passed, but `{command}` failed elsewhere: `{tests}`.",
+        "Fix those tests and record it again, or record only this card's tests with `--replace`.",
+    ),
+    "criterion-changed": (
+        "criterion-changed",
+        "The criterion's words have changed since its evidence was bound to it.",
+        "If the evidence still proves it, run `proofbook confirm {card} {n}`; else " + _RECORD + ".",
+    ),
+    "code-changed": (
+        "code-changed",
+        "The code has changed since `{file}` was made: `{files}`.",
+        "Record or supply that evidence again, or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
+    ),
+    "code-unknown": (
+        "code-changed",
+        "The code differs from when `{file}` was made, at a commit that this clone lacks.",
+        "Record or supply that evidence again, or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
+    ),
+    "screenshot-mode": ("screenshot-required", "The evidence mode is `visual_ui`, and there is no picture.", _SHOOT + "."),
+    "screenshot-deliverable_url": (
+        "screenshot-required",
+        "The spec declares the page `{subject}`, and there is no picture.",
+        _SHOOT + ".",
+    ),
+    "screenshot-physical_terminal": (
+        "screenshot-required",
+        "The spec declares a physical terminal, and there is no picture.",
+        _SHOOT + ".",
+    ),
+    "screenshot-marked": (
+        "screenshot-required",
+        "The criterion is marked `[visual-evidence]`, and its row cites no picture.",
+        _SHOOT + " under a name that holds `ac{n}`, or cite one in its row.",
+    ),
+    "screenshot-wording": (
+        "screenshot-required",
+        "`{subject}` speaks of a screenshot, and there is no picture.",
+        _SHOOT + _EXEMPT,
+    ),
+    "screenshot-surface": (
+        "screenshot-required",
+        "The card changes what people see (`{subject}`), and there is no picture.",
+        _SHOOT + _EXEMPT,
+    ),
+    "mode-tests": (
+        "mode-unmet",
+        "The evidence mode `{subject}` needs passing tests or a recorded command.",
+        "Record a check with `proofbook record {card} --ac N -- COMMAND`.",
+    ),
+    "mode-document": (
+        "mode-unmet",
+        "The evidence mode `docs_content` needs a changed document or a recorded check.",
+        "Commit the document with `{card}` in the message, or run `proofbook record {card} --ac N -- COMMAND`.",
+    ),
+    "unverified-command": (
+        "mode-unmet",
+        "The spec declares the check `{command}`, and no passing run of it on this code is recorded.",
+        "Run it yourself: `proofbook record {card} -- {command}`.",
+    ),
+    "orphan-row": (
+        "orphan-row",
+        "The row `{ac}` belongs to no criterion of the spec.",
+        "Remove the row from `ac-map.json`, or correct its `ac` and remove its `criterion`.",
+    ),
+    "duplicate-row": ("orphan-row", "Two rows name this criterion.", "Merge them into one row of `ac-map.json`."),
+    "changed": (
+        "evidence-changed",
+        "`{file}` is no longer as it was sealed or recorded.",
+        "Restore the file from git, or make the evidence again and run `proofbook attest {card}`.",
+    ),
+    "unattested": ("unattested", "The card is Done but has no finished run.", "Run `proofbook attest {card}`."),
+    "not-merged": (
+        "not-merged",
+        "The card is Done, but `{branch}` lacks its commits `{commits}`.",
+        "Merge them, or take the card out of Done.",
+    ),
+    "unreadable": ("unreadable", "{error}", "Mend the file, then run `proofbook audit {card}` again."),
+}
+
+_MOST_NAMED = 5
+
+
+def finding(cause: str, card: str, criterion: Criterion | None = None, **facts: str) -> Finding:
+    rule, message, fix = WORDING[cause]
+    facts = {"card": card, **({"n": str(criterion.number)} if criterion else {}), **facts}
+    return Finding(rule, criterion.id if criterion else None, message.format(**facts), fix.format(**facts), cause, facts)
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few names, and how many more there are."""
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" (+{more})" if more > 0 else "")
