@@ -1,0 +1,212 @@
+"""What a log says of its last test run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from proofbook.evidence import tallies
+from proofbook.evidence.runners import RUNNERS, Runner
+from proofbook.evidence.terminal import plain_lines, without_colour
+from proofbook.model.tests import Summary, Tally
+
+# Most logs are settled by their tail, if enough of it lies above the summary to show that this is whole.
+_TAIL = 3000
+_HEADROOM = 1500
+
+_Kind = Literal["closes", "opens", "runs", "breaks", "spoils"]
+_KINDS: tuple[_Kind, ...] = ("closes", "opens", "runs", "breaks", "spoils")
+_ROLL_HEADER = r"\n(===== roll test \S+ exit=(\S+) =====)"
+# Failures that a summary states in words, or counts in files and not in tests.
+_SAYS_FAILED = r"FAILED|Failed!|^FAIL\s|Test (?:Files|Suites:) +[1-9]\d* failed|Summary \[.*\] +\d+/\d"
+
+_PATH = r"[\w@.~/\\+\[\]()$-]++"
+_FILE_LINES = (
+    rf"(?:[-*] |[│├└─ ]++|(?:[ACDMRTU?!]{{1,2}}\d*+|modified:|new file:|deleted:|renamed:)\s++|[\d-]++\t[\d-]++\t)?"
+    rf"(?P<paths>{_PATH}(?:(?:\s++| -> ){_PATH})*+):?",
+    r".+? \| ++(?:\d++(?: [+-]++)?|Bin.*)",  # git diff --stat
+    r"[-dl][-rwxsStT]{9}[.+@]?\s++\d++ .*",  # ls -l
+    r"(?:create|delete) mode \d++ .*",
+    r"[\da-f]{7,40} (?=[\w-]++(?:\(.*?\))?!?: |.*\b[A-Z]++(?:-[A-Z\d]++)*?-\d).*",  # a commit's subject
+)
+_LIST_TRIMMINGS = r"total \d+\w?|\d+ files? changed.*|\d+ director\w+, \d+ files?|\.|#.*|\$ .*|[^:]{1,80}:"
+_FILE_NAME = r"(?![\d./]+$).*(?:[/\\].*|\.[A-Za-z][\w-]{0,11})"
+_RETRIES = (
+    r"\n(\S+::.+?) RERUN\b",  # pytest -v
+    r"\n(?:\[gw\d+\] (?:\[[ \d]+%\] )?)?RERUN (\S+::.*\S)",  # pytest -rR, or -v with xdist
+    r"\n *+[✓√] (.+?)(?: \d+m?s)? \(retry x\d+\)",  # vitest
+    r"\n *+LOGGING RETRY ERRORS ++(.*\S)",  # jest
+    r"\n *+✓ ++\d++ (.+?) \(retry #\d+\)",  # Playwright
+    r"\n *+FLAKY \S++ \[.*?\] (?:\(.*?\) )?(.*\S)",  # nextest
+)
+
+
+class _Mark(Struct, frozen=True):
+    """A line of a log, or a few, that one of the runners' patterns matched."""
+
+    runner: Runner
+    kind: _Kind
+    start: int
+    text: str
+
+
+class _GoEvent(Struct, rename="pascal"):
+    output: str = ""
+
+
+def last_summary(text: str) -> Summary | None:
+    """None if no runner speaks in the log. A run that never finished proves nothing."""
+    if "===== roll test " in text and (headers := list(re.finditer(_ROLL_HEADER, log := plain_lines(text)))):
+        line, failed = headers[-1][1], headers[-1][2] != "0"
+        inner = _last_run(log[headers[-1].end() :])
+        if inner and (inner.failed or not failed):
+            return inner
+        return Summary("roll", line, failed, proves=not failed, tally=inner and inner.tally)
+    return _last_run(text)
+
+
+def is_file_list(text: str) -> bool:
+    """Whether the text only names files or commits, and so shows nothing about how they behave."""
+    names: list[str] = []
+    listed = False
+    for line in filter(None, map(str.strip, _lines(text))):
+        if re.fullmatch(_LIST_TRIMMINGS, line):
+            continue
+        match = next(filter(None, (re.fullmatch(pattern, line) for pattern in _FILE_LINES)), None)
+        if match is None:
+            return False
+        if match.lastgroup != "paths":
+            listed = True
+            continue
+        words = re.split(r"\s{2,}|\t| -> ", match["paths"])
+        # `Screen Shot 1.png` is one name, but `built app.js` and `PASS src/app.test.js` are sentences.
+        if any(" " in word and not re.fullmatch(_FILE_NAME, word.split()[0]) for word in words):
+            return False
+        if match[0].count("\t") and words[0] in ("ok", "FAIL", "PASS"):
+            return False
+        names += words
+    # `ls` also shows folders and names such as LICENSE, which look like any word.
+    files = sum(re.fullmatch(_FILE_NAME, name) is not None for name in names)
+    return (
+        (listed or files > 0) and 3 * files >= len(names) and not {"ok", "passed", "pass"} & {n.lower() for n in names}
+    )
+
+
+def retried_tests(text: str) -> tuple[str, ...]:
+    if not any(word in text for word in ("RERUN", "(retry ", "RETRY ERRORS", "FLAKY")):
+        return ()
+    log = plain_lines(text)
+    return tuple(dict.fromkeys(name for pattern in _RETRIES for name in re.findall(pattern, log)))
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (without_colour(line[0]) for line in re.finditer(r"[^\r\n\ufeff]+", text))
+
+
+def _last_run(text: str) -> Summary | None:
+    if '"Action":"output"' in text:
+        text = re.sub(r'(?m)^\{"(?:Time|ImportPath|Action)":.*\n?', _go_output, text)
+    if len(text) > _TAIL:
+        log = plain_lines(text[-_TAIL:].partition("\n")[2])
+        marks = _marks(log)
+        closing = next((mark for mark in reversed(marks) if mark.kind == "closes"), None)
+        if closing and not closing.runner.long and closing.start > _HEADROOM:
+            return _judged(log, marks)
+    log = plain_lines(text)
+    return _judged(log, _marks(log))
+
+
+def _go_output(event: re.Match[str]) -> str:
+    with suppress(ValueError, msgspec.MsgspecError):
+        return msgspec.json.decode(event[0], type=_GoEvent).output
+    return ""
+
+
+@cache
+def _scanner() -> tuple[re.Pattern[str], list[tuple[Runner, _Kind]]]:
+    """One pattern for all runners. The empty group that ends each choice tells which one matched."""
+    rows = [(runner, kind, pattern) for kind in _KINDS for runner in RUNNERS for pattern in getattr(runner, kind)]
+    choices = (pattern + (r"(?=[ \t]*+\n)()" if kind == "closes" else r".*()") for _, kind, pattern in rows)
+    return re.compile(rf"\n[ \t]*+(?:{'|'.join(choices)})"), [(runner, kind) for runner, kind, _ in rows]
+
+
+def _marks(log: str) -> list[_Mark]:
+    pattern, meanings = _scanner()
+    return [_Mark(*meanings[(m.lastindex or 0) - 1], m.start(), m[0].strip()) for m in pattern.finditer(log)]
+
+
+def _judged(log: str, marks: list[_Mark]) -> Summary | None:
+    last = next((n for n in reversed(range(len(marks))) if marks[n].kind == "closes"), -1)
+    summary = _closed_run(log, marks[: last + 1]) if last >= 0 else None
+    if summary and summary.failed:
+        return summary
+    after = marks[last + 1 :]
+    if broken := next((mark for mark in after if mark.kind in ("breaks", "spoils")), None):
+        return Summary(broken.runner.name, _one_line(broken.text), failed=True, proves=False)
+    if begun := next((mark for mark in after if mark.kind == "runs"), None):
+        return Summary(begun.runner.name, f"never finished: {_one_line(begun.text)}", failed=False, proves=False)
+    return summary
+
+
+def _closed_run(log: str, marks: list[_Mark]) -> Summary:
+    """The run that the last of these marks closes."""
+    runner = marks[-1].runner
+    parts, start, spoiler = _parts(log, marks)
+    lines = [part.text for part in parts]
+    red = [line for line in lines if re.search(_SAYS_FAILED, line) or tallies.counted(line).failed]
+    tally: Tally | None
+    if runner.name == "go":
+        tally = tallies.go_tests(log[start : marks[-1].start])
+        red = [line for line in lines if line.startswith("FAIL")]
+        green = [line for line in lines if line.startswith("ok") and "[no tests to run]" not in line]
+        proves = bool(green) and (tally is None or tally.passed > 0)
+        return Summary("go", _one_line((red or green or lines)[-1]), bool(red), proves, tally)
+    if runner.name == "tap":
+        return _tap_run(log, start, marks[-1])
+    counts = [tallies.counted(line) for line in lines]
+    tally = Tally(*map(sum, zip(*map(msgspec.structs.astuple, counts), strict=True)))
+    line = red[-1] if red else max(zip(lines, counts, strict=True), key=lambda pair: pair[1].passed)[0]
+    summary = Summary(runner.name, _one_line(line), bool(red), tally.passed > 0, tally)
+    return replace(summary, line=_one_line(f"{spoiler}\n{line}"), failed=True) if spoiler and not red else summary
+
+
+def _parts(log: str, marks: list[_Mark]) -> tuple[list[_Mark], int, str]:
+    """The summaries of the last run, where in the log the run starts, and the line that spoils it, if any."""
+    runner = marks[-1].runner
+    parts: list[_Mark] = []
+    names: set[str] = set()
+    start, spoiler = 0, ""
+    for mark in reversed(marks):
+        if mark.runner is not runner:
+            continue
+        name = found[0] if runner.part and (found := re.search(runner.part, mark.text)) else None
+        closes_another = mark.kind == "closes" and parts and (not runner.in_parts or name in names)
+        if closes_another or mark.kind in ("opens", "breaks") or (mark.kind == "runs" and not runner.in_parts):
+            start = mark.start + 1
+            break
+        if mark.kind == "spoils":
+            spoiler = mark.text.strip("! ")
+        elif mark.kind == "closes":
+            parts.append(mark)
+            names.update([] if name is None else [name])
+    # A shell prompt also parts two runs.
+    start = max(start, log.rfind(f"\n$ {runner.name} ", start, marks[-1].start))
+    return [part for part in reversed(parts) if part.start >= start], start, spoiler
+
+
+def _tap_run(log: str, start: int, plan: _Mark) -> Summary:
+    """The plan, `1..N`, comes before all results or after them."""
+    below = tallies.tap_tests(log[plan.start :])
+    tally = below if below != Tally() else tallies.tap_tests(log[start - 1 if start else 0 : plan.start])
+    complete = plan.text.split()[0] == f"1..{tally.passed + tally.failed + tally.skipped}"
+    line = f"{plan.text}: {tally.passed} ok, {tally.failed} not ok"
+    return Summary("tap", _one_line(line), tally.failed > 0, complete and tally.passed > 0, tally)
+
+
+def _one_line(text: str) -> str:
+    return " · ".join(" ".join(line.split()) for line in text.splitlines() if line.strip() and "›" not in line)

@@ -1,0 +1,29 @@
+"""What terminals and CI systems add to a runner's words."""
+
+import re
+
+# pytest writes the escape character into XML as `#x1B`.
+_COLOUR = r"(?:\x1b|#x1B)(?:\[[0-?]*+[ -/]*+[@-~]|\(B)"
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?"
+_LINE_PREFIXES = (
+    rf"\d{{4}}-\d\d-\d\d[T ]{_CLOCK}(?: \d\d[OE][ +])?",  # GitHub Actions, GitLab
+    rf"\[(?:\d{{4}}-\d\d-\d\d[T ])?{_CLOCK}\]",  # Jenkins, TeamCity
+    _CLOCK,
+    r"#\d++ \d++\.\d++",  # docker build
+    r"[\w.-]++ *+\|(?= )",  # docker compose
+    r"[\w@/.-]++[: ]test(?::[\w-]++)*+:(?= )",  # turbo, pnpm
+    rf"[^\t\n]++\t[^\t\n]++\t\ufeff?[\d-]{{10}}T{_CLOCK}",  # gh run view --log
+)
+_LINE_PREFIX = rf"\n(?:(?:{'|'.join(_LINE_PREFIXES)}) ?)++"
+
+
+def without_colour(text: str) -> str:
+    return re.sub(_COLOUR, "", text) if "\x1b" in text or "#x1B" in text else text
+
+
+def plain_lines(text: str) -> str:
+    """The text as the program wrote it, with a line feed before and after every line."""
+    text = without_colour(text.removeprefix("\ufeff"))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(_LINE_PREFIX, "\n", f"\n{text}\n")
