@@ -1,6 +1,7 @@
 """JUnit XML in the dialects that runners write. Outcomes come from the cases, never from the totals."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
@@ -111,6 +112,8 @@ def _suite_cases(suite: Element, name: str, file: str, *, jest: bool) -> list[Ca
             cases += _suite_cases(child, name, file, jest=jest)
     if suite.tag == "testsuite" and (jest or all(case.suite == case.name for case in cases)):
         cases = _without_todos(cases, _number(suite.get("tests")))
+    if suite.get("name") == "pytest":
+        cases = _with_reruns(cases, _number(suite.get("tests")))
     declared = sum(_number(suite.get(key)) or 0 for key in ("failures", "errors"))
     # Surefire counts a failed first attempt among the failures.
     if declared and declared > sum(case.flaky for case in cases) and all(case.outcome != "failed" for case in cases):
@@ -131,9 +134,17 @@ def _without_todos(cases: list[Case], counted: float | None) -> list[Case]:
     ]
 
 
+def _with_reruns(cases: list[Case], counted: float | None) -> list[Case]:
+    """pytest-rerunfailures writes each failed attempt as one more pass of the same name, and does not count it."""
+    if counted is None or counted >= len(cases):
+        return cases
+    passes = Counter((case.suite, case.name) for case in cases if case.outcome == "passed")
+    return [replace(case, flaky=case.outcome == "passed" and passes[case.suite, case.name] > 1) for case in cases]
+
+
 def _case(element: Element, suite: str, file: str) -> Case:
     get = element.attrib.get
-    name, suite, file = get("name", ""), get("classname") or suite, get("file") or file
+    name, suite, file = get("name", "").strip(), (get("classname") or suite).strip(), get("file") or file
     if "\\" in name and "[" in name:
         name = re.sub(_PYTHON_ESCAPE, lambda escape: chr(int(escape[0][2:], 16)), name)
     words = (get("status"), get("result"))

@@ -136,9 +136,9 @@ def _embedded(text: str) -> Iterator[tuple[int, int, str]]:
         while (start := text.find(opening, at)) >= 0:
             run = re.compile(_BASE64_RUN).match(text, start)
             at = run.end() if run else start + 1
-            if at - start >= _SHORTEST_RUN and (kind := sniff(data := _from_base64(text[start:at]))):
-                if not _is_icon(data):
-                    yield start, at, f"[{kind} left out, {max(1, round(len(data) / 1024))} KB]"
+            data = _from_base64(text[start:at]) if at - start >= _SHORTEST_RUN else b""
+            if data and (kind := sniff(data)) and not _is_icon(data):
+                yield start, at, f"[{kind} left out, {max(1, round(len(data) / 1024))} KB]"
 
 
 def _from_base64(run: str) -> bytes:

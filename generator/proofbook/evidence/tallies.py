@@ -14,14 +14,13 @@ _WORDS = {
 _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words}
 # Phrases that mean something else than their words do.
 _PHRASES = (
-    (
-        r"\(\d+ (?:slow|flaky|leaky)[^)]*\)|\d+ subtests? (?:passed|skipped)|.*›.*|Test (?:Files|Suites).*| - \S+\.dll.*",
-        "",
-    ),
+    (r"Test (?:Files|Suites).*|\d+ tests? collected|\d+ subtests? (?:passed|skipped)", ""),  # not tests that ran
+    (r"\(\d+ (?:slow|flaky|leaky)[^)]*\)", ""),  # already among the passes
+    (r"(?m)^.*›.*| - \S+\.dll.*", ""),  # names
     (r"timed out|exec failed|subtests? failed|unexpected successes", "failed"),
     (r"did not run|expected fail(?:ures)?", "skipped"),
 )
-_COUNT = r"(?i)(?<![\w.])(?:(\d{1,9}) ([a-z]+)|([a-z]+)(?:: *|=)(\d{1,9})|(?<=[#ℹ] )([a-z]+) +(\d{1,9}))"
+_COUNT = r"(?i)(?<![\w.])(?:(\d{1,9}) ([a-z]+)|([a-z]+)(?:: *+|=)(\d{1,9}+)(?! [a-z])|(?<=[#ℹ] )([a-z]+) +(\d{1,9}))"
 
 
 def counted(summary: str) -> Tally:
