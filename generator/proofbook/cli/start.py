@@ -1,0 +1,64 @@
+"""`init` and `demo`."""
+
+from pathlib import Path
+
+import click
+
+from proofbook.cli.output import answer, example, json_option, say
+from proofbook.errors import shown_path
+
+_COLOURS = {"pass": "green", "refused": "red"}
+
+
+@click.command("init", epilog=example("proofbook init"))
+@json_option
+def init_command(as_json: bool) -> int:
+    """Start .roll/ with a backlog and one example card.
+
+    Nothing that exists is changed.
+    """
+    from proofbook.project.starter import EXAMPLE_CARD, project_at, start_project
+
+    made = start_project(Path.cwd())
+    layout = project_at(Path.cwd())
+    if as_json:
+        answer({"root": layout.root, "created": made})
+        return 0
+    for path in made:
+        say(("created ", "green"), shown_path(path))
+    if not made:
+        say(f"Nothing to do: this project's backlog is {shown_path(layout.backlog)}.")
+    if any(path.parent.name == EXAMPLE_CARD for path in made):
+        say("Next, with your own test command in place of pytest:")
+        say(f"  proofbook record {EXAMPLE_CARD} --ac 1 -- pytest")
+        say(f"  proofbook attest {EXAMPLE_CARD}")
+    else:
+        say("`proofbook cards` lists the cards.")
+    return 0
+
+
+@click.command("demo", epilog=example("proofbook demo", "proofbook demo /tmp/shop"))
+@click.argument("folder", metavar="[DIR]", default="proofbook-demo", type=click.Path(file_okay=False, path_type=Path))
+@json_option
+def demo_command(folder: Path, as_json: bool) -> int:
+    """Run the whole pipeline on a sample shop, and list its pages.
+
+    The shop is made in DIR (default: proofbook-demo), with a git history of its own.
+    """
+    from proofbook.pipeline.demo import make_demo
+
+    demo = make_demo(folder.absolute())
+    if as_json:
+        pages = [{"card": card, "verdict": verdict, "page": page} for card, verdict, page in demo.pages]
+        answer({"root": demo.root, "site": demo.site, "pages": pages, "traces": demo.traces})
+        return 0
+    say(("Review pages", "bold"))
+    width = max((len(card) for card, _, _ in demo.pages), default=0)
+    for card, verdict, page in demo.pages:
+        say(f"  {card:{width}}  ", (f"{verdict:12}", _COLOURS.get(verdict, "")), f"  {shown_path(page)}")
+    if demo.traces:
+        say(("Traces", "bold"))
+    for page in demo.traces:
+        say(f"  {shown_path(page)}")
+    say(("Open this first: ", "bold"), shown_path(demo.site))
+    return 0

@@ -1,0 +1,52 @@
+"""What a backlog's status cell says: the first marker in it decides."""
+
+import re
+from functools import lru_cache
+
+from proofbook.model.cards import State
+
+# State, glyphs, English words, Chinese words. Where two markers start at one place, the earlier row wins.
+_MARKERS: tuple[tuple[State, str, str, str], ...] = (
+    (
+        "todo",
+        r"📋|⬜|☐|\[ \]|⏳\W*待复评",
+        r"to[ _-]?do|not[ _-](?:yet )?(?:done|started|completed?|finished)|backlog|planned|open|ready",
+        "待复评|待办|待辦|待开始|待開始|待处理|待處理|待开发|未开始|未開始|未完成",
+    ),
+    (
+        "in_progress",
+        "🔨|🔄|🚧",
+        r"in[ _-]?progress|wip|doing|in[ _-]review",
+        "进行中|進行中|开发中|開發中|处理中|處理中",
+    ),
+    (
+        "cut",
+        "🗑",
+        r"cut|cancell?ed|dropped|won['’]?t ?(?:do|fix)",
+        "取消|废弃|廢棄|放弃|放棄|砍掉",
+    ),
+    (
+        "hold",
+        "🚫|🔒|⏸|⏳",
+        r"hold|blocked|deferred|paused|waiting",
+        "暂停|暫停|暂缓|暫緩|搁置|擱置|阻塞|挂起|掛起|延期",
+    ),
+    (
+        "done",
+        r"(?<!not )(?:✅|✔|☑|✓|\[x\])",
+        # After another word or a share (`almost done`, `80% done`, `部分完成`) it is not a state.
+        r"(?<![a-z%][ _-])(?:done|completed?|finished)(?!\?)",
+        r"已完成(?! ?\d+ ?%)|(?<![\u4e00-\u9fff%])完成(?![中度]| ?\d+ ?%)",
+    ),
+)
+_FIRST_MARKER = re.compile(
+    "|".join(rf"(?P<{state}>{glyphs}|(?<![a-z])(?:{en})(?![a-z])|{zh})" for state, glyphs, en, zh in _MARKERS)
+)
+
+_STRUCK_OR_STRESSED = re.compile(r"~~[^~]*~~|[*`]")
+
+
+@lru_cache(maxsize=256)
+def state_of(cell: str) -> State:
+    found = _FIRST_MARKER.search(" ".join(_STRUCK_OR_STRESSED.sub("", cell).lower().split()))
+    return next((state for state, *_ in _MARKERS if found and found[state]), "unknown")

@@ -1,0 +1,29 @@
+"""The hash of a criterion's words. Users' ac-maps hold it, so any change here makes their rows stale."""
+
+import hashlib
+import re
+import unicodedata
+
+from proofbook.project.prose import CODE_SPAN
+
+TICK = r"(?:\[ ?(?:[xXvV]|[^\w\s\]]\ufe0f?)? ?\](?!\()|[☐☑☒✅✔✓⬜□]\ufe0f?)"
+
+_NESTED_MARK = re.compile(rf"(?<=\n) *+(?:(?:[-*+•]|\d{{1,3}}[.)]) ++(?:{TICK})?|(?:```|~~~)[\w`~]*+$)", re.MULTILINE)
+_LITERAL = re.compile(rf"{CODE_SPAN}|\\(?P<escaped>[!-/:-@\[-`{{-~])")
+_EMPHASIS = re.compile(r"(?<![A-Za-z0-9*_/])(\*{1,3}+|_{1,3}+)(?![\s/])(.{1,2000}?)(?<![\s/])\1(?![A-Za-z0-9])")
+_TAG = re.compile(r"</?(?:b|i|em|strong|code|kbd)>")
+# Scripts that put no space between words may be wrapped anywhere.
+_UNSPACED = "\u2014\u2018-\u201d\u2026\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
+_IDLE_SPACE = re.compile(f"(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])")
+# Noncharacters stand in for a literal `*` or `_` while emphasis is removed.
+_HIDE, _SHOW = str.maketrans("*_<", "\ufdd0\ufdd1\ufdd2"), str.maketrans("\ufdd0\ufdd1\ufdd2", "*_<")
+
+
+def words_hash(text: str) -> str:
+    """Of a criterion's text, which has already lost its own bullet, tick and label."""
+    words = " ".join(_NESTED_MARK.sub("", unicodedata.normalize("NFC", text)).split())
+    words = _TAG.sub("", _LITERAL.sub(lambda found: (found["code"] or found["escaped"]).translate(_HIDE), words))
+    for _ in range(2):  # emphasis within emphasis
+        words = _EMPHASIS.sub(r"\2", words)
+    words = _IDLE_SPACE.sub("", " ".join(words.translate(_SHOW).split()))
+    return hashlib.sha256(words.encode()).hexdigest()[:16]
