@@ -10,6 +10,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
+from operator import mul
 from typing import Literal
 
 from msgspec import Struct
@@ -48,7 +49,8 @@ class Match(Struct, frozen=True):
 
 def match(criteria: Sequence[Criterion], candidates: Sequence[Candidate]) -> list[list[Match]]:
     """The proposals for each criterion, best first. Each shares a whole term with the criterion itself."""
-    asked, offered = _criterion_vectors(criteria), _candidate_vectors(candidates)
+    asked = _criterion_vectors(criteria)
+    offered = _candidate_vectors(candidates, set(chain(*asked)))
     proposals = []
     for criterion, vector, ranking in zip(criteria, asked, _rankings(asked, offered), strict=True):
         own = set(terms(criterion.text))
@@ -94,7 +96,7 @@ def _products(asked: list[Vector], offered: list[Vector]) -> list["array[int]"]:
         for feature, weight in vector.items():
             lanes[feature][position] = int(weight * _ONE)
     packed = {feature: int.from_bytes(weights, sys.byteorder) for feature, weights in lanes.items()}
-    totals = (sum([packed[f] * int(vector[f] * _ONE) for f in vector.keys() & packed.keys()]) for vector in offered)
+    totals = (sum([packed[f] * int(weight * _ONE) for f, weight in vector.items()]) for vector in offered)
     return [array("I", total.to_bytes(len(blank) * blank.itemsize, sys.byteorder)) for total in totals]
 
 
@@ -124,12 +126,17 @@ def _topic(vectors: list[Vector]) -> Vector:
     return _unit({feature: weight**2 for feature, weight in total.items()})
 
 
-def _candidate_vectors(candidates: Sequence[Candidate]) -> list[Vector]:
+def _candidate_vectors(candidates: Sequence[Candidate], wanted: set[str]) -> list[Vector]:
+    """Unit vectors, less the features that no criterion has."""
     contexts = {text: dict.fromkeys(terms(text), _CONTEXT_WEIGHT) for text in {each.context for each in candidates}}
     texts = [contexts[each.context] | dict.fromkeys(_features(each.text), 1.0) for each in candidates]
-    # The 1 is there because a word that many candidates use may well be the subject of the card.
-    rarity = {feature: 1 + weight for feature, weight in _rarity(texts).items()}
-    return [_unit({feature: weight * rarity[feature] for feature, weight in text.items()}) for text in texts]
+    # Softened, because a word that many candidates use may well be the subject of the card.
+    rarity = {feature: math.sqrt(1 + weight) for feature, weight in _rarity(texts).items()}
+    vectors = []
+    for text in texts:
+        length = math.hypot(*map(mul, text.values(), map(rarity.__getitem__, text)))
+        vectors.append({f: weight * rarity[f] / length for f, weight in text.items() if f in wanted})
+    return vectors
 
 
 def _features(text: str) -> Iterator[str]:

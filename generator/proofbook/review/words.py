@@ -87,11 +87,9 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 def _piece_length(word: str) -> int | None:
-    if word.isascii():
-        return None
-    if re.match(f"[{_HAN}]", word):
+    if word[0] == "々" or "㐀" <= word[0] <= "鿿":
         return _HAN_PIECE
-    return _KATAKANA_PIECE if re.match(f"[{_KATAKANA}]", word) else None
+    return _KATAKANA_PIECE if "ァ" <= word[0] <= "ー" else None
 
 
 @lru_cache(_REMEMBERED_WORDS)
