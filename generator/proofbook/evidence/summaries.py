@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from proofbook.evidence import tallies
 from proofbook.evidence.runners import RUNNERS, Runner
@@ -25,17 +25,23 @@ _ROLL_HEADER = r"\n(===== roll test \S+ exit=(\S+) =====)"
 # Failures that a summary states in words, or counts in files and not in tests.
 _SAYS_FAILED = r"FAILED|Failed!|^FAIL\s|Test (?:Files|Suites:) +[1-9]\d* failed|Summary \[.*\] +\d+/\d"
 
-_PATH = r"[\w@.~/\\+\[\]()$-]++"
-_FILE_LINES = (
-    rf"(?:[-*] |[│├└─ ]++|(?:[ACDMRTU?!]{{1,2}}\d*+|modified:|new file:|deleted:|renamed:)\s++|[\d-]++\t[\d-]++\t)?"
-    rf"(?P<paths>{_PATH}(?:(?:\s++| -> ){_PATH})*+):?",
-    r".+? \| ++(?:\d++(?: [+-]++)?|Bin.*)",  # git diff --stat
+# Lines that only a listing has.
+_LISTING_LINES = (
+    r".+? \| ++(?:\d++ [+-]++|Bin\b.*)|\d++ files? changed.*",  # git diff --stat
+    r"(?:create|delete) mode \d++ .*",  # git diff --summary
     r"[-dl][-rwxsStT]{9}[.+@]?\s++\d++ .*",  # ls -l
-    r"(?:create|delete) mode \d++ .*",
-    r"[\da-f]{7,40} (?=[\w-]++(?:\(.*?\))?!?: |.*\b[A-Z]++(?:-[A-Z\d]++)*?-\d).*",  # a commit's subject
+    r"(?:[-*] )?(?!\d++ )[\da-f]{7,40} \S.*",  # git log --oneline
 )
-_LIST_TRIMMINGS = r"total \d+\w?|\d+ files? changed.*|\d+ director\w+, \d+ files?|\.|#.*|\$ .*|[^:]{1,80}:"
-_FILE_NAME = r"(?![\d./]+$).*(?:[/\\].*|\.[A-Za-z][\w-]{0,11})"
+# Lines that a listing may have: totals, a heading, a prompt, an empty file, a commit whose hash is all digits.
+_TRIMMINGS = r"total \d+\w?|\d+ director\w+, \d+ files?|\.|[#$] .*|[^:]{1,80}:|.+? \| ++0|\d{7,12} \S.*"
+# A bullet, a tree's branch, or git's status or counts.
+_ENTRY_MARK = (
+    r"^(?:[-*•] |\d++\. |[│├└─\s]++|[\d-]++\t[\d-]++\t"
+    r"|(?:[ACDMRTU?]{1,2}\d*+|modified:|new file:|deleted:|renamed:)\s++)"
+)
+_NAME = r"(?:[A-Z]:)?[\w@.~/\\+\[\]()$-]++"
+_EXTENSION = r"\.(?!(?:com|org|net|io|dev|local|example)$)[A-Za-z]\w{0,11}$"
+_VERDICT_WORDS = {"ok", "pass", "passed", "fail", "failed", "true", "false"}
 _RETRIES = (
     r"\n(\S+::.+?) RERUN\b",  # pytest -v
     r"\n(?:\[gw\d+\] (?:\[[ \d]+%\] )?)?RERUN (\S+::.*\S)",  # pytest -rR, or -v with xdist
@@ -75,26 +81,16 @@ def is_file_list(text: str) -> bool:
     names: list[str] = []
     listed = False
     for line in filter(None, map(str.strip, _lines(text))):
-        if re.fullmatch(_LIST_TRIMMINGS, line):
-            continue
-        match = next(filter(None, (re.fullmatch(pattern, line) for pattern in _FILE_LINES)), None)
-        if match is None:
-            return False
-        if match.lastgroup != "paths":
+        if any(re.fullmatch(pattern, line) for pattern in _LISTING_LINES):
             listed = True
-            continue
-        words = re.split(r"\s{2,}|\t| -> ", match["paths"])
-        # `Screen Shot 1.png` is one name, but `built app.js` and `PASS src/app.test.js` are sentences.
-        if any(" " in word and not re.fullmatch(_FILE_NAME, word.split()[0]) for word in words):
-            return False
-        if match[0].count("\t") and words[0] in ("ok", "FAIL", "PASS"):
-            return False
-        names += words
+        elif not re.fullmatch(_TRIMMINGS, line):
+            entries = [entry.strip('`"') for entry in re.split(r"\s{2,}|\t| -> ", re.sub(_ENTRY_MARK, "", line))]
+            if not all(map(_could_be_name, entries)):
+                return False
+            names += entries
     # `ls` also shows folders and names such as LICENSE, which look like any word.
-    files = sum(re.fullmatch(_FILE_NAME, name) is not None for name in names)
-    return (
-        (listed or files > 0) and 3 * files >= len(names) and not {"ok", "passed", "pass"} & {n.lower() for n in names}
-    )
+    files = sum(bool(re.search(_EXTENSION, name)) or (len(names) > 1 and "/" in name) for name in names)
+    return (listed or files > 0) and 3 * files >= len(names)
 
 
 def retried_tests(text: str) -> tuple[str, ...]:
@@ -104,13 +100,23 @@ def retried_tests(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for pattern in _RETRIES for name in re.findall(pattern, log)))
 
 
+def _could_be_name(entry: str) -> bool:
+    """`docs/Getting started.md` is one name, but `built dist/app.js` is a sentence."""
+    words = entry.split()
+    if not all(re.fullmatch(_NAME, word) for word in words) or entry.lower() in _VERDICT_WORDS:
+        return False
+    if len(words) < 2:
+        return not re.fullmatch(r"[\d./%]*", entry)
+    return bool(re.search(_EXTENSION, entry) and re.search(rf"[/\\]|{_EXTENSION}", words[0]))
+
+
 def _lines(text: str) -> Iterator[str]:
     return (without_colour(line[0]) for line in re.finditer(r"[^\r\n\ufeff]+", text))
 
 
 def _last_run(text: str) -> Summary | None:
     if '"Action":"output"' in text:
-        text = re.sub(r'(?m)^\{"(?:Time|ImportPath|Action)":.*\n?', _go_output, text)
+        text = re.sub(r'(?m)^\{"(?:Time|ImportPath|Action)":.*\n?', _go_output, plain_lines(text))
     if len(text) > _TAIL:
         log = plain_lines(text[-_TAIL:].partition("\n")[2])
         marks = _marks(log)
@@ -169,7 +175,7 @@ def _closed_run(log: str, marks: list[_Mark]) -> Summary:
     if runner.name == "tap":
         return _tap_run(log, start, marks[-1])
     counts = [tallies.counted(line) for line in lines]
-    tally = Tally(*map(sum, zip(*map(msgspec.structs.astuple, counts), strict=True)))
+    tally = Tally(*map(sum, zip(*map(astuple, counts), strict=True)))
     line = red[-1] if red else max(zip(lines, counts, strict=True), key=lambda pair: pair[1].passed)[0]
     summary = Summary(runner.name, _one_line(line), bool(red), tally.passed > 0, tally)
     return replace(summary, line=_one_line(f"{spoiler}\n{line}"), failed=True) if spoiler and not red else summary

@@ -15,6 +15,8 @@ _LINE_PREFIXES = (
     rf"[^\t\n]++\t[^\t\n]++\t\ufeff?[\d-]{{10}}T{_CLOCK}",  # gh run view --log
 )
 _LINE_PREFIX = rf"\n(?:(?:{'|'.join(_LINE_PREFIXES)}) ?)++"
+# No runner's summary is this long, and cutting the lines that are keeps every pattern quick.
+_LONG_LINE = r"(\n.{500}+).++"
 
 
 def without_colour(text: str) -> str:
@@ -26,4 +28,4 @@ def plain_lines(text: str) -> str:
     text = without_colour(text.removeprefix("\ufeff"))
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return re.sub(_LINE_PREFIX, "\n", f"\n{text}\n")
+    return re.sub(_LINE_PREFIX, "\n", re.sub(_LONG_LINE, r"\1", f"\n{text}\n"))

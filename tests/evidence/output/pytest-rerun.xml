@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="1" time="0.030" timestamp="2027-01-02T14:03:05.516021+00:00" hostname="ci"><testcase classname="test_retry" name="test_wobbly" time="0.000" /><testcase classname="test_retry" name="test_wobbly" time="0.000" /></testsuite></testsuites>
