@@ -68,9 +68,7 @@ def _visibility(url: str, local: Local, deadline: float) -> tuple[Visibility, st
     address = address_of(url)
     if address is None:
         raise _UnknownError("This is not the address of a forge, so there is nobody to ask.")
-    host = canonical_host(address.host)
-    if address.ssh and not client_for(host, local):
-        host = canonical_host(_ssh_hostname(address.host, deadline))
+    host = canonical_host(_ssh_hostname(address.host, deadline) if address.ssh else address.host)
     client = client_for(host, local)
     if client is None:
         raise _UnknownError(f"{host} was not asked, since it is not under github_hosts or gitlab_hosts in local.yaml.")

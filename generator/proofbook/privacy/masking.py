@@ -1,72 +1,168 @@
-"""The one place where secrets are taken out of text."""
+"""The one place where secrets are taken out of text, records and streams."""
 
+import base64
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, time, timedelta
+from enum import Enum
+from pathlib import PurePath
 from typing import Any, Generic, TypeVar
 
+import msgspec
 from msgspec import Struct, structs
 
-T = TypeVar("T")
-_SECRET = re.compile(r"gh[pousr]_\w{20,}|sk-[\w-]{20,}|(?<=PASSWORD=)[\w-]+|(?<=Basic )\w{12,}|(?<=:)\w{20,}(?=@)")
+from proofbook.privacy.assignments import PEEK, Strength, is_secret, strength
+from proofbook.privacy.marks import mark
+from proofbook.privacy.scanner import Scanner
+from proofbook.privacy.stream import MaskingStream
+
+T = TypeVar("T", covariant=True)
+V = TypeVar("V")
+
+MIN_VALUE = 6  # characters; a shorter value would be masked all over ordinary text
+
+_SEQUENCES = (tuple, list, set, frozenset)
+_HOLD_NO_TEXT = (type(None), int, float, bytes, PurePath, date, time, timedelta, Enum, msgspec.UnsetType)
+_CLEARED = object()
 
 
-class Safe(Struct, Generic[T], frozen=True):
-    value: T
-    masked: int
+class Safe(Generic[T]):
+    """A value whose text has been masked. Only `Masker.clear` makes one."""
+
+    def __init__(self, value: T, masked: int, proof: object = None) -> None:
+        if proof is not _CLEARED:
+            raise TypeError("A Safe value comes from Masker.clear.")
+        self.value, self.masked = value, masked
 
 
 class Masker:
+    """`patterns` and `exceptions` are the user's regular expressions. `values` are known secrets, taken literally."""
+
     def __init__(self, patterns: Iterable[str] = (), exceptions: Iterable[str] = (), values: Iterable[str] = ()):
-        pass
+        spellings = {spelling for value in values for spelling in _spellings(value)}
+        self._scanner = Scanner(patterns, exceptions, sorted(spellings))
 
     def mask(self, text: str) -> str:
         return self.scan(text)[0]
 
     def scan(self, text: str) -> tuple[str, int]:
-        return _SECRET.subn("«REDACTED:secret»", text)
+        """The masked text and the number of secrets. Home folders are replaced but not counted."""
+        data = _encoded(text)
+        masked, secrets = self._scanner.mask(data)
+        return text if masked is data else _decoded(masked), secrets
 
     def labels(self, text: str) -> list[tuple[int, str]]:
-        return [(text.count("\n", 0, found.start()) + 1, "secret") for found in _SECRET.finditer(text)]
+        """The line number and kind of each secret."""
+        data, labels, line, counted = _encoded(text), [], 1, 0
+        for secret in self._scanner.find(data):
+            line, counted = line + data.count(b"\n", counted, secret.start), secret.start
+            if secret.label:
+                labels.append((line, secret.label))
+        return labels
 
-    def stream(self) -> "MaskingStream":
-        return MaskingStream(self)
+    def stream(self) -> MaskingStream:
+        return MaskingStream(self._scanner)
 
-    def clear(self, value: T) -> Safe[T]:
-        masked = 0
+    def clear(self, value: V) -> Safe[V]:
+        """Mask every string in a record, at any depth. What needs no change is not copied."""
+        texts, dicts = _contents(value)
+        changes: dict[str, tuple[str, int]] = {}
+        if not self._scanner.passes_over(_encoded("\n".join(texts))):
+            changes = {text: scanned for text in texts if (scanned := self.scan(text))[0] != text}
+        for entries in dicts:
+            self._mask_named_values(entries, changes)
+        if not changes:
+            return Safe(value, 0, _CLEARED)
+        _keep_keys_apart(dicts, changes)
+        counts: list[int] = []
+        return Safe(_rebuilt(value, changes, counts), sum(counts), _CLEARED)
 
-        def walk(item: Any) -> Any:
-            nonlocal masked
-            if isinstance(item, str):
-                item, count = self.scan(item)
-                masked += count
-            elif isinstance(item, Struct):
-                return structs.replace(item, **{name: walk(getattr(item, name)) for name in item.__struct_fields__})
-            elif isinstance(item, dict):
-                return {walk(key): walk(entry) for key, entry in item.items()}
-            elif isinstance(item, tuple | list):
-                return type(item)(map(walk, item))
-            return item
-
-        cleared = walk(value)
-        return Safe(cleared, masked)
-
-
-class MaskingStream:
-    def __init__(self, masker: Masker) -> None:
-        self._masker, self._held, self.masked = masker, b"", 0
-
-    def feed(self, chunk: bytes) -> bytes:
-        lines, end, self._held = (self._held + chunk).rpartition(b"\n")
-        return self._release(lines + end)
-
-    def finish(self) -> bytes:
-        return self._release(self._held)
-
-    def _release(self, data: bytes) -> bytes:
-        text, count = self._masker.scan(data.decode(errors="surrogateescape"))
-        self.masked += count
-        return text.encode(errors="surrogateescape")
+    def _mask_named_values(self, entries: dict[Any, Any], changes: dict[str, tuple[str, int]]) -> None:
+        """In `{"password": "…"}` only the key shows that the value is a secret."""
+        for key, text in entries.items():
+            named = isinstance(text, str) and isinstance(key, str) and key.replace("-", "_").isidentifier()
+            if named and not {key, text} & changes.keys() and self.scan(f'"{key}": "{_in_json(text[:PEEK])}"')[1]:
+                changes[text] = mark("secret"), 1
 
 
 def secret_values(environ: Mapping[str, str]) -> tuple[str, ...]:
-    return tuple(value for name, value in environ.items() if re.search("TOKEN|SECRET|PASSWORD", name) and value)
+    """The values of secret-named variables that can be masked wherever they occur without ruining a log."""
+    values = set()
+    for name, value in environ.items():
+        value = value.strip()
+        # A word such as `postgres` is still masked beside its name.
+        common = len(value) < MIN_VALUE or (len(value) <= 10 and re.fullmatch(r"[a-z]+|[A-Z][a-z]+", value))
+        several_lines = "\n" in value and strength(name) is not Strength.NONE
+        if not common and (several_lines or is_secret(name, value)):
+            values.add(value)
+    return tuple(sorted(values))
+
+
+def _spellings(value: str) -> Iterator[bytes]:
+    """A value as programs print it. One of several lines is masked line by line."""
+    from urllib.parse import quote_from_bytes
+    from xml.sax.saxutils import escape
+
+    lines = [line.strip() for line in value.splitlines()]
+    for line in lines:
+        if line and (len(lines) == 1 or len(line) >= 2 * MIN_VALUE):
+            data = line.encode(errors="surrogateescape")
+            yield from (data, quote_from_bytes(data, safe="").encode(), _encoded(escape(line, {'"': "&quot;"})))
+            yield _encoded(_in_json(line))
+            if len(data) >= MIN_VALUE:
+                yield base64.b64encode(data).rstrip(b"=")
+
+
+def _contents(value: object) -> tuple[set[str], list[dict[Any, Any]]]:
+    texts, dicts, items = set(), [], [value]
+    for item in items:
+        if isinstance(item, str):
+            texts.add(item)
+        elif isinstance(item, Struct):
+            items += structs.astuple(item)
+        elif isinstance(item, _SEQUENCES):
+            items += item
+        elif isinstance(item, dict):
+            dicts.append(item)
+            items += (*item, *item.values())
+        elif not isinstance(item, _HOLD_NO_TEXT):
+            raise TypeError(f"The text in a {type(item).__name__} cannot be masked.")
+    return texts, dicts
+
+
+def _keep_keys_apart(dicts: list[dict[Any, Any]], changes: dict[str, tuple[str, int]]) -> None:
+    """Number the keys that masking would make equal, or one entry would take the place of another."""
+    keys = {key for entries in dicts for key in entries if isinstance(key, str)}
+    taken = dict.fromkeys(keys - changes.keys(), 1)
+    for key in sorted(keys & changes.keys()):
+        masked, secrets = changes[key]
+        taken[masked] = taken.get(masked, 0) + 1
+        if taken[masked] > 1:
+            changes[key] = f"{masked} ({taken[masked]})", secrets
+
+
+def _rebuilt(item: Any, changes: dict[str, tuple[str, int]], counts: list[int]) -> Any:
+    if isinstance(item, str):
+        text, secrets = changes.get(item, (item, 0))
+        counts.append(secrets)
+        return text
+    if isinstance(item, Struct):
+        fields = {name: _rebuilt(field, changes, counts) for name, field in structs.asdict(item).items()}
+        return structs.replace(item, **fields)
+    if isinstance(item, _SEQUENCES):
+        return getattr(item, "_make", type(item))([_rebuilt(entry, changes, counts) for entry in item])
+    if isinstance(item, dict):
+        return {_rebuilt(key, changes, counts): _rebuilt(entry, changes, counts) for key, entry in item.items()}
+    return item
+
+
+def _in_json(text: str) -> str:
+    return msgspec.json.encode(_decoded(_encoded(text)))[1:-1].decode()
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode(errors="replace")

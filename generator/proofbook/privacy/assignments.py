@@ -1,0 +1,171 @@
+r"""Values that are secret by their name: in shell, env, JSON, YAML, XML, code, query strings and command lines.
+
+The text comes from `plain.by_byte`, where `\udce3` is the byte E3.
+"""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from proofbook.privacy.marks import Secret
+from proofbook.privacy.shapes import is_path, is_placeholder, is_random, is_sentence, is_wordy, words
+
+PEEK = 200  # bytes of a value that decide. Only a value that is taken is read to its end, which keeps time linear.
+
+QUOTE = r"""(?:\\{0,7}["']|`|&(?:amp;)?(?:quot|apos|#3[49]|#x2[27]);|%2[27])"""
+
+_CHINESE = "密码|密碼|密钥|金鑰|口令|令牌"
+_NOUN = (
+    r"(?:(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|credentials?|auth|signature|sess(?:ion)?[_-]?id"
+    rf"|[_.-]key|[_.-]pw|_pat|(?:api|access|secret|private|app) ?key)|[a-z]Key|{_CHINESE})"
+)
+# The end of a name that may be a secret's. `strength` has the last word.
+NAME_END = rf"{_NOUN}(?:[_-]\w*|\d+)?"
+
+_PASSWORDS = r"(?:pass(?:word|wd|phrase|code)|secret)"
+_KEYS = r"(?:api|access|secret|private|signing|encryption|master|licen[cs]e|account|auth|app|subscription) ?key"
+_TOKENS = r"(?:api|access|auth|refresh|bearer|session|private|security|oauth|bot) ?token"
+_VARIANT = r"(?: (?:\d+|prod|production|staging|dev|test|live|value|base|old|new|confirm|confirmation|raw|plain))*$"
+_ABOUT_A_SECRET = (
+    r"\b(?:public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|page|next) (?:key|token)"
+    r"| (?:file|path|dir|url|uri|endpoint|name|(?<!session )(?<!sess )id|arn|type|ref|sha|digest|fingerprint|env|var)$"
+)
+
+_HOLDER_ENDS = r"""</|\]\]>|"[,\]}]|"$|["'](?: [\w:-]{1,32}=["']|/?>)"""
+_OPENING = rf"(?:\[ ?)?(?:[bruf@]|rb|br)?(?P<quote>{QUOTE})"
+_BARE = r"""(?x)(?:
+    [^\x00-\x20"'`<\\&,;\x7f\udce3\udcef]
+  | \udce3(?!\udc80) | \udcef(?!\udcbc)                           # not Chinese punctuation
+  | (?<=\w)["'](?=\w) | \\\\(?![\\nrt"']) | \\(?![\\nrtu"'\s]|$)
+  | (?<!&)&(?!&|[\w.\[\]%-]{1,64}=|\#?\w{2,6};|\s|$)              # not the next parameter, or an entity
+  | [,;](?![\w\ .-]{1,64}[=:]|[\s"'\\\x1b]|$)                     # not the next field
+)*+"""
+
+
+class Strength(IntEnum):
+    """How much a name says, and so how much the value must look like a secret."""
+
+    NONE = 0
+    WEAK = 1  # `routing_key`, `token_hint`: only a long random value
+    FAIR = 2  # `token`, `pass`: any value that is not a word
+    STRONG = 3  # `password`, `api_key`: any value
+
+
+@lru_cache(maxsize=4096)
+def strength(name: str) -> Strength:
+    spaced = " ".join(words(name))
+    if name.encode(errors="surrogateescape").endswith(tuple(_CHINESE.encode().split(b"|"))):
+        return Strength.FAIR
+    if name in ("PWD", "OLDPWD", "PASS") or re.search(_ABOUT_A_SECRET, spaced):
+        return Strength.NONE
+    if re.search(rf"(?:{_PASSWORDS}|{_KEYS}|{_TOKENS}){_VARIANT}", spaced):
+        return Strength.STRONG
+    if re.search(rf"(?:token|\b(?:pass|pwd|pw|credentials?)|pgpass|sshpass){_VARIANT}", spaced):
+        return Strength.STRONG if name.isupper() and name != "TOKEN" and len(name) > 4 else Strength.FAIR
+    if re.search(rf"{_PASSWORDS}|\b(?:token|key|pat|auth|sig|signature|code)\b|sess(?:ion)? ?id", spaced):
+        return Strength.WEAK
+    return Strength.NONE
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Whether a value is a secret, given that it is data and not code."""
+    level, value = strength(name), value[:PEEK]
+    if not level or is_placeholder(value) or is_path(value) or is_sentence(value):
+        return False
+    if level is Strength.WEAK:
+        return bool(re.fullmatch(r"[\w+/=%.:-]{16,}", value)) and "://" not in value and is_random(value)
+    if value.isdigit():
+        return len(value) >= (4 if re.search("(?i)pass|pw|secret", name) else 8)
+    if re.fullmatch(r"[\d.-]{1,8}(?:[mun]?s|min|[mhd]|%|[KMG]i?B)|\d\d?-\d\d\d?|\d\d?\+", value):
+        return False
+    if level is Strength.FAIR:
+        too_long_for_a_word = len(value) >= 16 and value.isalpha()
+        return bool(re.fullmatch(r"(?!#)\S{6,}", value)) and (too_long_for_a_word or not is_wordy(value))
+    # A label, a translation, or the name of a field.
+    return name.isupper() or (len(value) > 2 and (value == value.lower() or words(value)[-1:] != words(name)[-1:]))
+
+
+def read_assignment(text: str, lead: re.Match[bytes], label: str) -> Secret | None:
+    """The value after a name, which is the lead's group 1, and its separator."""
+    name, separator = text[max(lead.start(1), lead.end(1) - PEEK) : lead.end(1)], text[lead.end(1) : lead.end()]
+    at = lead.end()
+    if opening := re.compile(_OPENING).match(text, at):
+        return _quoted(text, name, lead, opening, label)
+    value = _bare(text, at, at + PEEK, separator)
+    if not is_secret(name, value) or _is_code_or_prose(name, separator, value, text[at + len(value) : at + PEEK]):
+        return None
+    if len(value) > PEEK // 2:
+        value = _bare(text, at, len(text), separator)
+    number_in_json = re.fullmatch(rf"({QUOTE}) ?: *", separator) if value.isdigit() else None
+    return Secret(at, at + len(value), label, number_in_json[1] if number_in_json else "")
+
+
+def read_element(text: str, lead: re.Match[bytes], label: str) -> Secret | None:
+    """A value that is group 2 of its pattern, under the name that is group 1."""
+    name, value = text[lead.start(1) : lead.end(1)], text[lead.start(2) : lead.end(2)]
+    return Secret(*lead.span(2), label) if is_secret(name[-PEEK:], value) else None
+
+
+def _quoted(text: str, name: str, lead: re.Match[bytes], opening: re.Match[str], label: str) -> Secret | None:
+    quote, start = opening["quote"], opening.end()
+    # In `ask("Password: ")` the quote closes a string.
+    line = text[max(0, lead.start() - PEEK) : lead.end()].rpartition("\n")[2]
+    if line.count(quote) % 2 and re.match(r"[\s),;\]}+%.>/]|$", text[start : start + 1]):
+        return None
+    inside = re.compile(_inside(quote))
+    peeked = inside.match(text, start, start + PEEK)
+    if not peeked or not is_secret(name, peeked[0]) or not peeked[0][0].isascii():
+        return None
+    end = (inside.match(text, start) or peeked).end()
+    if not text.startswith(quote, end):
+        end = min(end, start + len(_bare(text, start, end, "")))
+    return Secret(start, end, label) if start < end else None
+
+
+def _inside(quote: str) -> str:
+    """A string up to its closing quote, or up to the end of the line, element or string that holds it."""
+    if quote.startswith("\\"):
+        return rf"""(?:\\{{{2 * len(quote) - 1}}}.|(?!{re.escape(quote)}|\\[nr])(?:\\[^\r\n]|[^"\r\n]))++"""
+    return rf"""(?:(?!{re.escape(quote)}|{_HOLDER_ENDS})(?:\\[^\r\n]|[^\r\n]))++"""
+
+
+def _bare(text: str, start: int, limit: int, separator: str) -> str:
+    found = re.compile(_BARE).match(text, start, limit)
+    value = found[0] if found else ""
+    if "%" in separator:
+        value = re.split("%2[026]", value)[0]
+    # Brackets that the value did not open close something round it.
+    core = value.rstrip(")]}>.,;:*")
+    return value if re.search(r"[(\[{]", core) else core
+
+
+def _is_code_or_prose(name: str, separator: str, value: str, after: str) -> bool:
+    """Whether an unquoted value that would pass for a secret is an expression, or a word of a sentence."""
+    if separator.strip(" \t") in ("==", "===") or value.startswith(("=", ":", ">", "|", "--", "()")):
+        return True
+    in_shell = separator == "=" and (name.isupper() or name.startswith("-"))
+    if re.match(r"(?:os|process|self|this|settings|config|secrets|env|var|args)\.[A-Za-z_]", value):
+        return True
+    if in_shell:
+        return name.startswith("-") and value.isupper() and is_wordy(value)
+    if re.match(r"[*&!(\[{-]*+(?:[A-Za-z_]\w*+(?:\??\.|::|->)?)++!?[(\[]|[(\[{](?:[A-Za-z_(]|$)|[^ -~]", value):
+        return not is_random(value) or bool(re.fullmatch(r"[\w.:]+(?:[(\[][\w.()\[\]]*[)\]]|[(\[][a-z_.(]*)", value))
+    if re.fullmatch(r"[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?]?", value):
+        return not is_random(value) or len(value) < 32
+    names_a_secret = bool(
+        re.search(r"\b(?:pass(?:word|wd)?|pwd?|secret|token|key|credentials?)\b", " ".join(words(value)))
+    )
+    if not is_wordy(value):
+        return names_a_secret and "=" in separator and " " in separator and value.isidentifier()
+    if not separator.strip():
+        return value.isupper()
+    if "." in name and " =" in separator and name.startswith(("self.", "this.", "cls.")):
+        return True
+    if words(value) == words(name.rpartition(".")[2]) and not name.isupper():
+        return True
+    if separator == "=" or "%" in separator:
+        return after.startswith((",", ")")) and (names_a_secret or not re.match(r", \w+=|\)$", after))
+    if names_a_secret and ("=" in separator or not value.islower()):
+        return True
+    # A word is a value only where it ends the line, as in YAML and INI.
+    return not re.match(r"[ \t]*(?:$|[\r\n#}]|\\[rn])", after)

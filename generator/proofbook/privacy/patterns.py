@@ -1,0 +1,168 @@
+"""The table of what is masked. Patterns are RE2 over bytes, so none can backtrack.
+
+Where two rules find the same text, the earlier one names it.
+"""
+
+from proofbook.privacy.assignments import NAME_END, QUOTE, read_assignment, read_element
+from proofbook.privacy.rules import (
+    ALWAYS,
+    GIVEN,
+    GIVEN_COOKIES,
+    NO_NAME,
+    NO_PORT,
+    NO_WORD,
+    RANDOM,
+    Reader,
+    Rule,
+    read_email,
+)
+
+_ALNUM, _SAFE, _B64, _HEX = "[A-Za-z0-9]", r"[\w-]", "[A-Za-z0-9+/]", "[0-9a-f]"
+_LATIN = r"[\xc3-\xc5][\x80-\xbf]"
+_SPACE = r"(?:[ \t]|%20)"
+_COLON = r"(?:[:=]|=>|=&gt;|%3[ADad])"
+_HEADER_IS = rf"(?:{QUOTE}?\]?{_SPACE}*{_COLON}|{QUOTE},){_SPACE}*\[?b?{QUOTE}?"
+_AUTH_SCHEME = "(?i:basic|bearer|token|bot|negotiate|ntlm|api-?key|key|ssws|sharedkey)"
+_AT = "(?:@|%40)"
+_SCHEME = r"(?:://|%3[Aa]%2[Ff]%2[Ff])"
+_IN_URL = r"""[^\x00-\x20"<>\\/]"""
+_USER = r"""[^\x00-\x20"'<>\\/:?#\[\xab]"""
+_UNLIKE_A_PORT = r"""(?:[^\s\d"<>\\/]|\d+[A-Za-z])"""
+_UNQUOTED = r"""[^\x00-\x20"'`<\\]"""
+_ARGUMENT = rf"""{QUOTE}?([^\x00-\x20"'`<\\&-]{_UNQUOTED}*)"""
+_OPTIONS = r"(?:[ \t]+[^\s|;&]+)*?[ \t]+"
+_COOKIE = r"""[\w.%$-]+=(?:\\*"\w[^\s"\\]*\\*"|(?:[^\x00-\x20;"'`<\\&\]]|&[\w-]+=)*)"""
+_ADDRESS = rf"(?:{_ALNUM}|{_LATIN})(?:[\w.+-]|{_LATIN}|%2B)*{_AT}(?:[A-Za-z0-9-]+\.)+[A-Za-z]{{2,}}"
+_NAME = rf"(?:\\[nrt])?([\w.-]*{NAME_END})"
+_IS = rf"(?:{QUOTE}\]?|\*\*)?{_SPACE}*(?:[:=]|%3[ADad]|\xef\xbc\x9a)"
+_TYPED = r": ?(?:str|string|String|&str|bytes|SecretStr) ="
+_VALUE_IS = rf"""{QUOTE}?,?[ \t]*(?:\r?\n[-+ \t]*)?{QUOTE}?(?i:value){QUOTE}?[ \t]*[:=][ \t]*"""
+_SPOKEN = rf"(?i:token|secret|password|(?:api|access)[ _-]?key)(?: is)? +{QUOTE}?"
+_BLOCK = r": *[|>][+-]?\r?\n"
+
+# A line whose value is on the next one.
+OPEN_ENDED = rf"(?:name{QUOTE}?: *{QUOTE}?[\w.-]*{NAME_END}{QUOTE}?,?|{NAME_END}: *[|>][+-]?)\s*$"
+
+
+def _token(label: str, prefix: str, body: str, read: Reader = ALWAYS) -> Rule:
+    return Rule(label, prefix, f"(?:{prefix}){body}", read)
+
+
+def _word(label: str, prefix: str, body: str) -> Rule:
+    """A token whose prefix also occurs inside words. It counts only at the start of one, or after a colour code."""
+    start = r"(?:\b|_|\\[nrt]|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK])"
+    return Rule(label, rf"(?:{prefix})[\w-]{{2}}", f"{start}((?:{prefix}){body})", RANDOM, raw=True)
+
+
+def _led(label: str, lead: str, rest: str, read: Reader = GIVEN) -> Rule:
+    return Rule(label, lead, f"(?:{lead}){rest}", read)
+
+
+def _named(cue: str, pattern: str, read: Reader = read_assignment) -> Rule:
+    return Rule("secret", cue, pattern, read)
+
+
+RULES = (
+    # Forges and CI
+    _token("github-token", "gh[pousr]_", rf"{_ALNUM}{{20,}}(?:_{_ALNUM}{{8,}})*"),
+    _token("github-token", "github_pat_", r"\w{20,}"),
+    _token(
+        "gitlab-token", "gl(?:pat|dt|rt|ptt|cbt|ft|oas|soat|imt|agent)-|GR1348941", rf"{_SAFE}{{20,}}(?:\.\w\w\.\w+)?"
+    ),
+    _token("atlassian-token", "ATATT3|ATCTT3|ATBB", r"[\w=-]{24,}", RANDOM),
+    _token("ci-token", "CCIPAT_|bkua_|sq[apu]_", r"\w{36,}", RANDOM),
+    # Clouds
+    _token("aws-key", "AKIA", r"[A-Z0-9]{16,}\b"),
+    _token("aws-key", "ASIA|ABIA", r"[A-Z0-9]{16}\b"),
+    _token("google-key", "AIza", f"{_SAFE}{{30,}}"),
+    _token("google-key", r"ya29\.|GOCSPX-|1//0", rf"{_SAFE}[\w.-]{{19,}}{_SAFE}", RANDOM),
+    Rule("azure-key", r"\dQ~", r"[\w~.]{3}\dQ~[\w~.-]{31,}", ALWAYS),
+    _token(
+        "cloud-token",
+        r"do[opr]_v1_|hv[sbr]\.|dp\.(?:pt|st|sa)\.|sbp_|sb_secret_|nfp_|pscale_",
+        r"[\w.-]{23,}\w",
+        RANDOM,
+    ),
+    _token("cloud-token", "glsa_|glc_|sntry[su]_|tskey-|fo1_|HRKU-|PMAK-|NRAK-", r"[\w+/=-]{24,}", RANDOM),
+    _word("cloud-token", "dapi|LTAI|AKID", f"{_ALNUM}{{16,}}"),
+    _token("age-key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
+    # Model vendors
+    _token("api-key", "sk-(?:ant|proj|svcacct|admin|or)-", f"{_SAFE}{{20,}}", RANDOM),
+    _word("api-key", "sk-|xai-|pplx-|nvapi-|tvly-", f"{_SAFE}{{16,}}"),
+    _word("api-key", "hf_|gsk_|r8_|lsv2_|pcsk_", r"\w{28,}"),
+    # Chat and mail
+    _token("slack-token", r"xox[abcdeoprs]-|xoxe\.xox[bp]-|xapp-\d-", r"[\w%-]{10,}", NO_WORD),
+    _led("webhook", r"hooks\.slack\.com/(?:services|workflows|triggers)/", r"([\w/]{20,})"),
+    _led("webhook", r"discord(?:app)?\.com/api/webhooks/", rf"(\d+/{_SAFE}{{20,}})"),
+    _led("webhook", r"webhook\.office\.com/webhookb2/|/open-apis/bot/v2/hook/", r"([\w@/-]{20,})"),
+    Rule("chat-token", r"\d:AA", rf"\d{{8,12}}:AA{_SAFE}{{30,}}", ALWAYS),
+    Rule("chat-token", rf"\.[GXY]{_SAFE}{{5}}\.", rf"[MNO]{_SAFE}{{23,27}}\.[GXY]{_SAFE}{{5}}\.{_SAFE}{{27,}}", RANDOM),
+    _token("mail-key", r"SG\.", rf"{_SAFE}{{16,}}\.{_SAFE}{{16,}}"),
+    _token("mail-key", "xkeysib-", f"{_SAFE}{{32,}}"),
+    _word("mail-key", "key-|SK", rf"{_HEX}{{32}}\b"),
+    Rule("mail-key", rf"{_HEX}-us\d", rf"{_HEX}{{32}}-us\d\d?\b", ALWAYS),
+    # Payment and shops
+    _token("payment-key", "[sr]k_(?:live|test|prod)_|whsec_", rf"{_B64}{{16,}}=*", NO_WORD),
+    _token("payment-key", "sq0(?:atp|csp)-|shp(?:at|ca|pa|ss)_", f"{_SAFE}{{22,}}"),
+    _token("payment-key", r"access_token\$production\$", r"\w+\$\w{16,}"),
+    # Packages
+    _token("package-token", "npm_|rubygems_", f"{_ALNUM}{{30,}}"),
+    _token("package-token", "pypi-|dckr_[op]at_", f"{_SAFE}{{24,}}", RANDOM),
+    _word("package-token", "oy2|AKCp|cio", f"{_ALNUM}{{32,}}"),
+    # Other services
+    _token("api-key", "lin_api_|ntn_|figd_", f"{_SAFE}{{32,}}", RANDOM),
+    # Standard forms
+    _token("jwt", "eyJ", rf"{_SAFE}{{8,}}=*\.(?:{_SAFE}{{2,}}=*|\.{_SAFE}+)(?:\.{_SAFE}+)*"),
+    _token("private-key", "LS0tLS1CRUdJTi", rf"{_B64}{{0,16}}(?:UFJJVkFURSBL|BSSVZBVEUg|QUklWQVRFI){_B64}*=*"),
+    _led(
+        "authorization",
+        "(?i:authorization)",
+        rf"{_HEADER_IS}{_AUTH_SCHEME}{_SPACE}+([\w.~+/=:|-]*[\w=+/])",
+        NO_WORD,
+    ),
+    _led("authorization", "(?i:authorization)", rf"{_HEADER_IS}([\w.~+/=:|-]{{11,}}[\w=])(?:$|[^\w.~+/=:|(-])", RANDOM),
+    _led("authorization", f"(?i:bearer){_SPACE}", r"+([\w.~+/=|-]{11,}[\w=])", NO_NAME),
+    _led("authorization", rf"response={QUOTE}", f"({_HEX}{{32,}})"),
+    _led("cookie", "(?i:cookie)", rf"{_HEADER_IS}({_COOKIE}(?:; ?(?:{_COOKIE}|HttpOnly|Secure))*)", GIVEN_COOKIES),
+    Rule(
+        "url-password",
+        rf"{_SCHEME}{_USER}*(?::|%3[Aa])[^\s\"<>]*{_AT}",
+        rf"""{_SCHEME}{_USER}*?(?::|%3[Aa])({_IN_URL}+|{_UNLIKE_A_PORT}[^\s"'<>\\@]*)@[\w\[$%{{]""",
+        NO_PORT,
+    ),
+    Rule("url-password", "%3[Aa]%2[Ff]%2[Ff]", r"%3[Aa]%2[Ff]%2[Ff][\w.-]*%3[Aa]([\w.~%-]+?)%40", GIVEN),
+    Rule("url-password", rf"://{_SAFE}+(?::[\w-]*)?@", rf"://({_SAFE}{{16,}})(?::[\w-]*)?@", RANDOM),
+    Rule("url-password", r"@(?:tcp|unix)\(", rf"\w:({_IN_URL}+)@(?:tcp|unix)\(", GIVEN),
+    # Commands that take a password under a short option
+    _led(
+        "password",
+        "curl[ \t]",
+        rf"""(?:[^\n|;]*?[ \t])?(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)[ =]?{QUOTE}?[^\s:"']*:({_UNQUOTED}+)""",
+    ),
+    _led("password", "curl[ \t]", rf"(?:[^\n|;]*?[ \t])?(?:-b|--cookie)[ =]{QUOTE}?({_COOKIE}(?:; ?{_COOKIE})*)"),
+    _led("password", rf"[ \t]--?u(?:ser)?[ =]{QUOTE}?[\w.@-]*:", f"({_UNQUOTED}+)", NO_NAME),
+    _led("password", "(?:mysql|mariadb)(?:dump|admin)? ", rf"(?:[^\n|;]*? )?-p{_ARGUMENT}"),
+    _led("password", "sshpass|(?:docker|podman|az|helm registry) login|mongosh", rf"{_OPTIONS}-p ?{_ARGUMENT}"),
+    _led("password", "redis-cli", rf"{_OPTIONS}-a {_ARGUMENT}"),
+    _led("password", r"login[ \t]+\S+[ \t]+password[ \t]", rf"[ \t]*{_ARGUMENT}", NO_WORD),
+    _led("password", "(?i:identified by|with password|encrypted password) '|PASSWORD '", r"([^'\r\n]+)'"),
+    # Secret by name
+    _named(rf"{NAME_END}{_IS}", rf"{_NAME}(?:{_TYPED}|{_IS}(?:[=>]|&gt;)?=?(?:\*\* )?){_SPACE}*"),
+    _named(rf"{NAME_END}{_BLOCK}", rf"{_NAME}{_BLOCK}[-+]?[ \t]+"),
+    _named(rf"{NAME_END}{_VALUE_IS}", rf"{_NAME}{_VALUE_IS}"),
+    _named(rf"--[\w-]*{NAME_END}(?:[ \t]|{QUOTE},)", rf"(--[\w-]*{NAME_END})(?:[ \t]+|{QUOTE}, ?)"),
+    _named(r"[?&;](?:key|sig|code)=", r"[?&;](key|sig|code)="),
+    _named(rf"{NAME_END}>[^\s<]", rf"<([\w:.-]*{NAME_END})>([^\r\n<]+)</", read_element),
+    Rule(
+        "secret",
+        rf"{_SPOKEN}[\w+/-]{{4}}",
+        rf"{_SPOKEN}([\w+-][\w+/-]{{15,}}=*)",
+        RANDOM,
+    ),
+    Rule(
+        "email",
+        rf"[\w\x80-\xbf]{_AT}[\w.-]*\.[A-Za-z]",
+        rf"(?:\\u00[0-9a-fA-F]{{2}}|\\[nrt]|%[0-9A-F]{{2}})?({_ADDRESS})",
+        read_email,
+    ),
+)

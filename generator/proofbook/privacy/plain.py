@@ -1,0 +1,58 @@
+"""Text as a reader sees it, without the colour codes and escapes that could hide a secret from a pattern."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+_SGR = rb"\[[0-9;:]{0,64}[mK]"
+_TERMINAL = rb"\x1b(?:\[[0-?]*+[@-~]|\(B)"
+_SPELLED = rb"\\\\{0,3}(?:u001[bB]|x1[bB]|033|e)" + _SGR  # in JSON, a repr or a shell script
+_IN_XML = rb"#(?:x1[bB]|27);?" + _SGR
+_ESCAPE = rb"\\\\{0,3}(?=[-_./*+=:@])"  # of markdown, and JSON's `\/`
+_PADDING = rb"\0(?=[^\0]\0)"  # UTF-16, as PowerShell redirects it
+
+COLOUR = b"|".join((_TERMINAL, _SPELLED, b"&?" + _IN_XML))
+
+# Each starts with a fixed byte, so text that lacks the byte costs next to nothing.
+_NOISE = (
+    (0, _PADDING),
+    (0x1B, _TERMINAL),
+    (ord("#"), _IN_XML),
+    (ord("\\"), _SPELLED),
+    (ord("\\"), _ESCAPE),
+)
+
+
+class Removal:
+    """One kind of noise taken out of a text, and the way back to positions in that text."""
+
+    def __init__(self, before: bytes, noise: bytes) -> None:
+        self._before, self._noise = before, noise
+
+    @cached_property
+    def _offsets(self) -> tuple[list[int], list[int]]:
+        lengths = list(map(len, re.split(b"(%b)" % self._noise, self._before)))
+        return list(accumulate(lengths[::2])), [0, *accumulate(lengths[1::2])]
+
+    def restore(self, start: int, end: int) -> tuple[int, int]:
+        places, removed = self._offsets
+        # A backslash goes with the character that it escapes, whereas a leading colour code stays outside.
+        first = start - 1 if self._noise is _ESCAPE else start
+        return start + removed[bisect_right(places, first)], end + removed[bisect_right(places, end - 1)]
+
+
+def plain(data: bytes) -> tuple[bytes, list[Removal]]:
+    """The text without its noise, and what was done to it, the last step first."""
+    removals: list[Removal] = []
+    for first_byte, noise in _NOISE:
+        if first_byte in data:
+            before, data = data, re.sub(noise, b"", data)
+            if len(data) < len(before):
+                removals.insert(0, Removal(before, noise))
+    return data, removals
+
+
+def by_byte(data: bytes) -> str:
+    """One character for each byte, so that positions agree. Bytes beyond ASCII are neither letters nor spaces."""
+    return data.decode("ascii", "surrogateescape")

@@ -1,0 +1,183 @@
+"""Finding secrets in bytes. One pass looks for the cues of all rules, and only rules whose cue occurs are run."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import Any
+
+import re2
+
+from proofbook.errors import ProofbookError
+from proofbook.privacy import keys
+from proofbook.privacy.homes import Homes
+from proofbook.privacy.marks import Secret, count, mark, replace
+from proofbook.privacy.patterns import RULES
+from proofbook.privacy.plain import by_byte, plain
+from proofbook.privacy.rules import Rule
+
+# A mark can lay bare a secret that was glued to another. Nothing real needs more passes than this.
+MAX_PASSES = 4
+# Each search of a user's pattern may read to the end of the line. Past this many, the rest of the line is masked.
+MAX_MATCHES_A_LINE = 500
+
+_KEY_LABEL, _VALUE_LABEL, _USER_LABEL = "private-key", "env-value", "custom"
+_LABELS = sorted({_KEY_LABEL, _VALUE_LABEL, _USER_LABEL, *(rule.label for rule in RULES)})
+_MARK = mark(f"(?:{'|'.join(_LABELS)})").encode()
+_KEY_CUE, _HOME_CUE = len(RULES), len(RULES) + 1
+
+
+class Scanner:
+    def __init__(self, patterns: Iterable[str], exceptions: Iterable[str], values: Iterable[bytes]) -> None:
+        self._patterns = [_users_pattern("patterns", pattern) for pattern in patterns]
+        self._exceptions = [_users_pattern("exceptions", pattern) for pattern in exceptions]
+        self._values = tuple(values)
+        self._homes = Homes()
+
+    def passes_over(self, data: bytes) -> bool:
+        """True only if no part of the text, taken alone, has anything to mask."""
+        return not (self._patterns or self._values or self._cues.Match(plain(data)[0]))
+
+    def mask(self, data: bytes) -> tuple[bytes, int]:
+        masked = 0
+        for _ in range(MAX_PASSES):
+            secrets, has_home = self._search(data)
+            before = data
+            if secrets:
+                data, masked = replace(data, secrets), masked + count(secrets)
+            if has_home:
+                data = self._homes.shorten(data)
+            if data == before:
+                break
+        return data, masked
+
+    def find(self, data: bytes) -> list[Secret]:
+        """The secrets, in order and apart."""
+        return self._search(data)[0]
+
+    @cached_property
+    def _cues(self) -> Any:
+        return _cue_set(self._homes.cue)
+
+    def _search(self, data: bytes) -> tuple[list[Secret], bool]:
+        seen, removals = plain(data)
+        cues = self._cues.Match(seen) or ()
+        if not (cues or self._patterns or self._values):
+            return [], False
+        rules = [RULES[cue] for cue in sorted(cues) if cue < len(RULES)]
+        found = []
+        for secret in self._candidates(seen, rules, _KEY_CUE in cues):
+            span = secret.start, secret.end
+            for removal in removals:
+                span = removal.restore(*span)
+            found.append(Secret(*span, secret.label, secret.quote))
+        if removals:
+            found += self._wanted(data, self._as_written(data, [rule for rule in rules if rule.raw]))
+        return _merged(_outside_marks(data, found)) if found else [], _HOME_CUE in cues
+
+    def _candidates(self, seen: bytes, rules: list[Rule], has_key: bool) -> list[Secret]:
+        found = list(keys.find_keys(by_byte(seen), _KEY_LABEL)) if has_key else []
+        found += self._as_written(seen, rules)
+        for pattern in self._patterns:
+            found += _by_users_pattern(seen, pattern)
+        return self._wanted(seen, found)
+
+    def _as_written(self, data: bytes, rules: list[Rule]) -> Iterator[Secret]:
+        text = by_byte(data) if rules else ""
+        for rule in rules:
+            search, at = _compiled(rule.pattern).search, 0
+            while found := search(data, at):
+                secret = rule.read(text, found, rule.label)
+                at = secret.end if secret else found.end()
+                if secret:
+                    yield secret
+        for value in self._values:
+            at = 0
+            while (start := data.find(value, at)) >= 0:
+                at = start + len(value)
+                yield Secret(start, at, _VALUE_LABEL)
+
+    def _wanted(self, data: bytes, found: Iterable[Secret]) -> list[Secret]:
+        return [
+            secret
+            for secret in found
+            if not any(exception.fullmatch(data[secret.start : secret.end]) for exception in self._exceptions)
+        ]
+
+
+def _options(encoding: Any) -> Any:
+    options = re2.Options()
+    options.encoding, options.log_errors = encoding, False
+    return options
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    return re2.compile(pattern.encode(errors="surrogateescape"), _options(re2.Options.Encoding.LATIN1))
+
+
+@cache
+def _cue_set(home_cue: str) -> Any:
+    cues = re2.Set.SearchSet(_options(re2.Options.Encoding.LATIN1))
+    for cue in (*(rule.cue for rule in RULES), keys.CUE, home_cue):
+        cues.Add(cue.encode(errors="surrogateescape"))
+    cues.Compile()
+    return cues
+
+
+def _users_pattern(key: str, pattern: str) -> Any:
+    def invalid(problem: str, cure: str) -> ProofbookError:
+        return ProofbookError("POLICY_INVALID", f"`{pattern}` under masking.{key} in policy.yaml {problem}", cure)
+
+    options = _options(re2.Options.Encoding.UTF8)
+    options.never_nl = True
+    try:
+        compiled = re2.compile(b"(?m)" + pattern.encode(errors="replace"), options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace").replace("(?m)", "", 1)
+        cure = "Write it in RE2 syntax, which has no look-around and no back-references."
+        raise invalid(f"is not a regular expression ({reason})", cure) from None
+    if key == "patterns" and compiled.fullmatch(b""):
+        raise invalid("matches empty text", "Make it require at least one character.")
+    return compiled
+
+
+def _by_users_pattern(data: bytes, pattern: Any) -> Iterator[Secret]:
+    group = dict(pattern.groupindex).get(b"secret", 0)
+    at, line_end, on_line = 0, -1, 0
+    while at < len(data) and (found := pattern.search(data, at)):
+        start, end = found.span(group)
+        at = max(found.end(), at + 1)
+        if found.start() > line_end:
+            line_end, on_line = data.find(b"\n", found.start()) % (len(data) + 1), 0
+        on_line += 1
+        if on_line > MAX_MATCHES_A_LINE:
+            start, end, at = found.start(), line_end, line_end + 1
+        # `.` and `[^,]` take the CR of a Windows line end.
+        if start < (end := end - (data[end - 1 : end] == b"\r")):
+            yield Secret(start, end, _USER_LABEL)
+
+
+def _outside_marks(data: bytes, secrets: list[Secret]) -> Iterator[Secret]:
+    """Cut out what was masked before, so that a second pass changes nothing."""
+    marks = [found.span() for found in re.finditer(_MARK, data)]
+    first = 0
+    for secret in sorted(secrets, key=lambda secret: secret.start):
+        while first < len(marks) and marks[first][1] <= secret.start:
+            first += 1
+        start, number = secret.start, first
+        while number < len(marks) and marks[number][0] < secret.end:
+            if start < marks[number][0]:
+                yield Secret(start, marks[number][0], secret.label)
+            start, number = marks[number][1], number + 1
+        if start < secret.end:
+            yield Secret(start, secret.end, secret.label, secret.quote)
+
+
+def _merged(secrets: Iterable[Secret]) -> list[Secret]:
+    merged: list[Secret] = []
+    for secret in sorted(secrets, key=lambda secret: secret.start):
+        if not merged or secret.start >= merged[-1].end:
+            merged.append(secret)
+        elif secret.end > (last := merged[-1]).end:
+            merged[-1] = Secret(last.start, secret.end, last.label, last.quote)
+    return merged

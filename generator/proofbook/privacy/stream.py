@@ -1,0 +1,74 @@
+"""Masking output that comes in chunks, in bounded memory."""
+
+import re
+from collections.abc import Iterator
+
+from proofbook.privacy import keys
+from proofbook.privacy.marks import Secret, count, replace
+from proofbook.privacy.patterns import OPEN_ENDED
+from proofbook.privacy.plain import by_byte, plain
+from proofbook.privacy.scanner import Scanner
+
+MAX_HELD = 1024 * 1024  # bytes that wait for the end of a line or of a key
+OVERLAP = keys.MAX_KEY  # the end of what is held, in which a secret may still be incomplete
+_LINE_END = 512  # bytes of a line that tell whether the next one goes on with it
+
+
+class MaskingStream:
+    """Gives each line back once it is whole. Lines that may be part of a private key wait for the lines after them."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self.masked = 0
+        self._scanner = scanner
+        self._held = bytearray()
+
+    def feed(self, chunk: bytes) -> bytes:
+        line_end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
+        self._held += chunk
+        ready = b""
+        if line_end:
+            ready = self._release(self._free(len(self._held) - len(chunk) + line_end))
+        return ready + self._overflow() if len(self._held) > MAX_HELD else ready
+
+    def finish(self) -> bytes:
+        return self._release(len(self._held))
+
+    def _release(self, size: int) -> bytes:
+        ready, masked = self._scanner.mask(bytes(self._held[:size]))
+        del self._held[:size]
+        self.masked += masked
+        return ready
+
+    def _free(self, whole: int) -> int:
+        """How much of the whole lines no later line can change."""
+        starts = [whole]
+
+        def lines() -> Iterator[str]:
+            while (end := starts[-1]) > max(0, whole - keys.MAX_KEY):
+                text_end = end - (2 if self._held.endswith(b"\r\n", 0, end) else 1)
+                start = self._held.rfind(b"\n", 0, text_end) + 1
+                starts.append(max(start, self._held.rfind(b"\r", start, text_end) + 1))
+                yield by_byte(plain(bytes(self._held[max(starts[-1], end - _LINE_END) : end]))[0])
+
+        last = next(lines())
+        del starts[1:]
+        wanted = keys.unfinished(lines()) or bool(re.search(OPEN_ENDED, last))
+        return starts[wanted]
+
+    def _overflow(self) -> bytes:
+        """Let go of the start of an endless line. Its end is kept, as context and for a secret that is incomplete."""
+        held, horizon = bytes(self._held), len(self._held) - OVERLAP
+        settled = []
+        for secret in self._scanner.find(held):
+            if secret.end <= horizon:
+                settled.append(secret)
+            elif secret.start + _LINE_END < horizon:
+                # An endless secret loses its middle and stays beside its name.
+                settled.append(Secret(secret.start + _LINE_END, horizon, ""))
+        self.masked += count(settled)
+        held = replace(held, settled)
+        cut = max(0, len(held) - 2 * OVERLAP)
+        # Cut at a gap if there is one, so that no mark or home folder is split.
+        cut += gap.start() if (gap := re.search(rb"[\s\",]", held[cut : cut + _LINE_END])) else 0
+        self._held[:] = held
+        return self._release(cut)
