@@ -124,6 +124,10 @@ def test_secret_values_are_those_worth_masking_everywhere():
     assert set(secret_values(worth | not_worth)) == set(worth.values())
 
 
+def test_the_password_in_any_variables_url_is_a_secret_value():
+    assert secret_values({"DATABASE_URL": f"postgres://kim:{BODY}@db/till"}) == (BODY,)
+
+
 PIECES = [
     *(TOKEN, BODY, f"sk-{BODY}", MARK, "«REDACTED:secret»", "hunter2", "kim@example.org", "/home/kim", "/root"),
     *(

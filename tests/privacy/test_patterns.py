@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
+import re2
 
 from proofbook.privacy.masking import Masker
 from proofbook.privacy.patterns import RULES
@@ -31,6 +32,7 @@ TOKENS = [
     ("age-key", "AGE-SECRET-KEY-1", UPPER * 4),
     *(("api-key", prefix, BODY) for prefix in ("sk-", "sk-ant-api03-", "sk-proj-", "xai-", "hf_", "gsk_", "lin_api_")),
     ("api-key", "sk-", HEX),
+    ("api-key", "sk-", "a" * 40),
     *(("slack-token", prefix, BODY) for prefix in ("xoxb-1234-5678-", "xoxp-", "xapp-1-")),
     ("chat-token", "123456789:AA", BODY),
     ("chat-token", f"M{BODY[:24]}.Gx1y2z.", BODY),
@@ -146,6 +148,10 @@ FORMS = [
     ('{"password": "§"}', r"say \"hi\" <b> 7"),
     ('PASSWORD="§', PASSWORD),
     ("password=§", BODY * 400),
+    ("password: §", "mauve.otter7"),
+    ("PASS=§", PASSWORD),
+    ("/in?token=§&a=1", WORD),
+    ("| password | § |", BODY),
 ]
 
 ORDINARY = """
@@ -229,8 +235,6 @@ def test_a_value_is_masked_and_its_surroundings_stay(form, secret):
 
 
 def test_every_rule_has_an_example():
-    import re2
-
     examples = "\n".join([*(p + s for _, p, s in TOKENS), *(form.replace("§", s) for form, s in FORMS)]).encode()
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
@@ -251,6 +255,11 @@ def test_json_and_xml_keep_their_shape(form, secret):
     assert (element.get("c"), len(element)) == ("kept", 1)
     if secret == BODY and "\n" not in form and "<" not in form:
         assert BODY not in masked["out"] + element.get("b") + element.text
+
+
+@pytest.mark.parametrize("before", ["密", "\n", "\r_"])
+def test_a_json_escape_before_an_address_stays_whole(before):
+    assert json.loads(masker.mask(json.dumps(f"{before}kim@example.org"))) == f"{before}«REDACTED:email»"
 
 
 def test_a_masked_number_leaves_json_valid():

@@ -16,7 +16,7 @@ QUOTE = r"""(?:\\{0,7}["']|`|&(?:amp;)?(?:quot|apos|#3[49]|#x2[27]);|%2[27])"""
 
 _CHINESE = "密码|密碼|密钥|金鑰|口令|令牌"
 _NOUN = (
-    r"(?:(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|credentials?|auth|signature|sess(?:ion)?[_-]?id"
+    r"(?:(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|jwt|credentials?|auth|signature|sess(?:ion)?[_-]?id"
     rf"|[_.-]key|[_.-]pw|_pat|(?:api|access|secret|private|app) ?key)|[a-z]Key|{_CHINESE})"
 )
 # The end of a name that may be a secret's. `strength` has the last word.
@@ -41,13 +41,19 @@ _BARE = r"""(?x)(?:
   | [,;](?![\w\ .-]{1,64}[=:]|[\s"'\\\x1b]|$)                     # not the next field
 )*+"""
 
+_SURELY_CODE = r"[=:>|]|--|\(\)|(?:os|process|self|this|settings|config|secrets|env|var|args)\.[A-Za-z_]"
+_CALL_OR_LIST = r"[*&!(\[{-]*+(?:[A-Za-z_]\w*+(?:\??\.|::|->)?)++!?[(\[]|[(\[{](?:[A-Za-z_(]|$)"
+_PLAIN_CALL = r"[\w.:]+(?:[(\[][\w.()\[\]]*[)\]]|[(\[][a-z_.(]*)"
+_MEMBER = r"[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+(?<!\d)[!?]?"
+_SECRET_WORDS = ("password", "passwd", "pass", "pwd", "pw", "secret", "token", "key", "credential", "credentials")
+
 
 class Strength(IntEnum):
     """How much a name says, and so how much the value must look like a secret."""
 
     NONE = 0
     WEAK = 1  # `routing_key`, `token_hint`: only a long random value
-    FAIR = 2  # `token`, `pass`: any value that is not a word
+    FAIR = 2  # `token`, `pass`: any value but a short word
     STRONG = 3  # `password`, `api_key`: any value
 
 
@@ -56,11 +62,11 @@ def strength(name: str) -> Strength:
     spaced = " ".join(words(name))
     if name.encode(errors="surrogateescape").endswith(tuple(_CHINESE.encode().split(b"|"))):
         return Strength.FAIR
-    if name in ("PWD", "OLDPWD", "PASS") or re.search(_ABOUT_A_SECRET, spaced):
+    if name in ("PWD", "OLDPWD") or re.search(_ABOUT_A_SECRET, spaced):
         return Strength.NONE
     if re.search(rf"(?:{_PASSWORDS}|{_KEYS}|{_TOKENS}){_VARIANT}", spaced):
         return Strength.STRONG
-    if re.search(rf"(?:token|\b(?:pass|pwd|pw|credentials?)|pgpass|sshpass){_VARIANT}", spaced):
+    if re.search(rf"(?:token|\b(?:pass|pwd|pw|jwt|credentials?)|pgpass|sshpass){_VARIANT}", spaced):
         return Strength.STRONG if name.isupper() and name != "TOKEN" and len(name) > 4 else Strength.FAIR
     if re.search(rf"{_PASSWORDS}|\b(?:token|key|pat|auth|sig|signature|code)\b|sess(?:ion)? ?id", spaced):
         return Strength.WEAK
@@ -79,8 +85,7 @@ def is_secret(name: str, value: str) -> bool:
     if re.fullmatch(r"[\d.-]{1,8}(?:[mun]?s|min|[mhd]|%|[KMG]i?B)|\d\d?-\d\d\d?|\d\d?\+", value):
         return False
     if level is Strength.FAIR:
-        too_long_for_a_word = len(value) >= 16 and value.isalpha()
-        return bool(re.fullmatch(r"(?!#)\S{6,}", value)) and (too_long_for_a_word or not is_wordy(value))
+        return bool(re.fullmatch(r"(?!#)\S{6,}", value)) and (len(value) >= 8 or not is_wordy(value))
     # A label, a translation, or the name of a field.
     return name.isupper() or (len(value) > 2 and (value == value.lower() or words(value)[-1:] != words(name)[-1:]))
 
@@ -141,31 +146,37 @@ def _bare(text: str, start: int, limit: int, separator: str) -> str:
 
 def _is_code_or_prose(name: str, separator: str, value: str, after: str) -> bool:
     """Whether an unquoted value that would pass for a secret is an expression, or a word of a sentence."""
-    if separator.strip(" \t") in ("==", "===") or value.startswith(("=", ":", ">", "|", "--", "()")):
+    runner_verdict = name == "PASS" and ":" in separator
+    if runner_verdict or "==" in separator or re.match(_SURELY_CODE, value):
         return True
-    in_shell = separator == "=" and (name.isupper() or name.startswith("-"))
-    if re.match(r"(?:os|process|self|this|settings|config|secrets|env|var|args)\.[A-Za-z_]", value):
-        return True
-    if in_shell:
-        return name.startswith("-") and value.isupper() and is_wordy(value)
-    if re.match(r"[*&!(\[{-]*+(?:[A-Za-z_]\w*+(?:\??\.|::|->)?)++!?[(\[]|[(\[{](?:[A-Za-z_(]|$)|[^ -~]", value):
-        return not is_random(value) or bool(re.fullmatch(r"[\w.:]+(?:[(\[][\w.()\[\]]*[)\]]|[(\[][a-z_.(]*)", value))
-    if re.fullmatch(r"[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?]?", value):
+    if name.startswith("-") and is_wordy(value):
+        return value.isupper()  # `--password TEXT` in a help text
+    if separator == "=" and (name.isupper() or name.startswith("-")):
+        return False  # a shell has no expressions
+    if not value[0].isascii():
+        return True  # a sentence in a script without spaces
+    if re.match(_CALL_OR_LIST, value):
+        return not is_random(value) or bool(re.fullmatch(_PLAIN_CALL, value))
+    if re.fullmatch(_MEMBER, value):
         return not is_random(value) or len(value) < 32
-    names_a_secret = bool(
-        re.search(r"\b(?:pass(?:word|wd)?|pwd?|secret|token|key|credentials?)\b", " ".join(words(value)))
-    )
-    if not is_wordy(value):
-        return names_a_secret and "=" in separator and " " in separator and value.isidentifier()
-    if not separator.strip():
-        return value.isupper()
-    if "." in name and " =" in separator and name.startswith(("self.", "this.", "cls.")):
+    if is_wordy(value):
+        return _is_variable_or_word(name, separator, value, after)
+    return " =" in separator and value.isidentifier() and _names_a_secret(value)
+
+
+def _is_variable_or_word(name: str, separator: str, value: str, after: str) -> bool:
+    if " =" in separator and (name.startswith(("self.", "this.", "cls.")) or strength(name) is Strength.FAIR):
         return True
     if words(value) == words(name.rpartition(".")[2]) and not name.isupper():
         return True
     if separator == "=" or "%" in separator:
-        return after.startswith((",", ")")) and (names_a_secret or not re.match(r", \w+=|\)$", after))
-    if names_a_secret and ("=" in separator or not value.islower()):
+        # An argument of a call, unless it looks like a field of a record that was printed.
+        return after.startswith((",", ")")) and (_names_a_secret(value) or not re.match(r", \w+=|\)$", after))
+    if _names_a_secret(value) and ("=" in separator or not value.islower()):
         return True
     # A word is a value only where it ends the line, as in YAML and INI.
     return not re.match(r"[ \t]*(?:$|[\r\n#}]|\\[rn])", after)
+
+
+def _names_a_secret(identifier: str) -> bool:
+    return not set(words(identifier)).isdisjoint(_SECRET_WORDS)

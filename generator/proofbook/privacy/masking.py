@@ -1,6 +1,5 @@
 """The one place where secrets are taken out of text, records and streams."""
 
-import base64
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, time, timedelta
@@ -14,6 +13,7 @@ from msgspec import Struct, structs
 from proofbook.privacy.assignments import PEEK, Strength, is_secret, strength
 from proofbook.privacy.marks import mark
 from proofbook.privacy.scanner import Scanner
+from proofbook.privacy.shapes import is_path
 from proofbook.privacy.stream import MaskingStream
 
 T = TypeVar("T", covariant=True)
@@ -21,6 +21,8 @@ V = TypeVar("V")
 
 MIN_VALUE = 6  # characters; a shorter value would be masked all over ordinary text
 
+# Defaults that are also everyday words of a log. They are still masked beside their name.
+_STOCK_VALUES = ("password", "secret", "postgres", "mariadb", "example", "testing", "localhost", "development")
 _SEQUENCES = (tuple, list, set, frozenset)
 _HOLD_NO_TEXT = (type(None), int, float, bytes, PurePath, date, time, timedelta, Enum, msgspec.UnsetType)
 _CLEARED = object()
@@ -86,28 +88,30 @@ class Masker:
 
 
 def secret_values(environ: Mapping[str, str]) -> tuple[str, ...]:
-    """The values of secret-named variables that can be masked wherever they occur without ruining a log."""
+    """The secrets in an environment that can be masked wherever they occur without ruining a log."""
     values = set()
     for name, value in environ.items():
+        if in_url := re.match(r"[\w+:]+://[^:/]*:([^/]+)@", value):
+            name, value = "PASSWORD", in_url[1]
         value = value.strip()
-        # A word such as `postgres` is still masked beside its name.
-        common = len(value) < MIN_VALUE or (len(value) <= 10 and re.fullmatch(r"[a-z]+|[A-Z][a-z]+", value))
-        several_lines = "\n" in value and strength(name) is not Strength.NONE
-        if not common and (several_lines or is_secret(name, value)):
+        # A key file or a pass phrase would pass for prose.
+        named = strength(name) is Strength.STRONG and " " in value and not is_path(value)
+        if len(value) >= MIN_VALUE and value.lower() not in _STOCK_VALUES and (named or is_secret(name, value)):
             values.add(value)
     return tuple(sorted(values))
 
 
 def _spellings(value: str) -> Iterator[bytes]:
     """A value as programs print it. One of several lines is masked line by line."""
+    import base64
+    import html
     from urllib.parse import quote_from_bytes
-    from xml.sax.saxutils import escape
 
     lines = [line.strip() for line in value.splitlines()]
     for line in lines:
         if line and (len(lines) == 1 or len(line) >= 2 * MIN_VALUE):
             data = line.encode(errors="surrogateescape")
-            yield from (data, quote_from_bytes(data, safe="").encode(), _encoded(escape(line, {'"': "&quot;"})))
+            yield from (data, quote_from_bytes(data, safe="").encode(), _encoded(html.escape(line)))
             yield _encoded(_in_json(line))
             if len(data) >= MIN_VALUE:
                 yield base64.b64encode(data).rstrip(b"=")

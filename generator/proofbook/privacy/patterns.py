@@ -11,6 +11,7 @@ from proofbook.privacy.rules import (
     NO_NAME,
     NO_PORT,
     NO_WORD,
+    OPAQUE,
     RANDOM,
     Reader,
     Rule,
@@ -37,7 +38,7 @@ _NAME = rf"(?:\\[nrt])?([\w.-]*{NAME_END})"
 _IS = rf"(?:{QUOTE}\]?|\*\*)?{_SPACE}*(?:[:=]|%3[ADad]|\xef\xbc\x9a)"
 _TYPED = r": ?(?:str|string|String|&str|bytes|SecretStr) ="
 _VALUE_IS = rf"""{QUOTE}?,?[ \t]*(?:\r?\n[-+ \t]*)?{QUOTE}?(?i:value){QUOTE}?[ \t]*[:=][ \t]*"""
-_SPOKEN = rf"(?i:token|secret|password|(?:api|access)[ _-]?key)(?: is)? +{QUOTE}?"
+_SPOKEN = rf"(?i:token|secret|password|(?:api|access)[ _-]?key)(?: is| +\|)? +{QUOTE}?"
 _BLOCK = r": *[|>][+-]?\r?\n"
 
 # A line whose value is on the next one.
@@ -51,7 +52,7 @@ def _token(label: str, prefix: str, body: str, read: Reader = ALWAYS) -> Rule:
 def _word(label: str, prefix: str, body: str) -> Rule:
     """A token whose prefix also occurs inside words. It counts only at the start of one, or after a colour code."""
     start = r"(?:\b|_|\\[nrt]|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK])"
-    return Rule(label, rf"(?:{prefix})[\w-]{{2}}", f"{start}((?:{prefix}){body})", RANDOM, raw=True)
+    return Rule(label, rf"(?:{prefix})[\w-]{{2}}", f"{start}((?:{prefix}){body})", OPAQUE, raw=True)
 
 
 def _led(label: str, lead: str, rest: str, read: Reader = GIVEN) -> Rule:
@@ -72,7 +73,7 @@ RULES = (
     _token("atlassian-token", "ATATT3|ATCTT3|ATBB", r"[\w=-]{24,}", RANDOM),
     _token("ci-token", "CCIPAT_|bkua_|sq[apu]_", r"\w{36,}", RANDOM),
     # Clouds
-    _token("aws-key", "AKIA", r"[A-Z0-9]{16,}\b"),
+    _token("aws-key", "AKIA", "[A-Z0-9]{16,}"),
     _token("aws-key", "ASIA|ABIA", r"[A-Z0-9]{16}\b"),
     _token("google-key", "AIza", f"{_SAFE}{{30,}}"),
     _token("google-key", r"ya29\.|GOCSPX-|1//0", rf"{_SAFE}[\w.-]{{19,}}{_SAFE}", RANDOM),
@@ -87,7 +88,7 @@ RULES = (
     _word("cloud-token", "dapi|LTAI|AKID", f"{_ALNUM}{{16,}}"),
     _token("age-key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
     # Model vendors
-    _token("api-key", "sk-(?:ant|proj|svcacct|admin|or)-", f"{_SAFE}{{20,}}", RANDOM),
+    _token("api-key", "sk-(?:ant|proj|svcacct|admin|or)-", f"{_SAFE}{{20,}}"),
     _word("api-key", "sk-|xai-|pplx-|nvapi-|tvly-", f"{_SAFE}{{16,}}"),
     _word("api-key", "hf_|gsk_|r8_|lsv2_|pcsk_", r"\w{28,}"),
     # Chat and mail
@@ -107,7 +108,7 @@ RULES = (
     _token("payment-key", r"access_token\$production\$", r"\w+\$\w{16,}"),
     # Packages
     _token("package-token", "npm_|rubygems_", f"{_ALNUM}{{30,}}"),
-    _token("package-token", "pypi-|dckr_[op]at_", f"{_SAFE}{{24,}}", RANDOM),
+    _token("package-token", "pypi-|dckr_[op]at_", f"{_SAFE}{{24,}}", OPAQUE),
     _word("package-token", "oy2|AKCp|cio", f"{_ALNUM}{{32,}}"),
     # Other services
     _token("api-key", "lin_api_|ntn_|figd_", f"{_SAFE}{{32,}}", RANDOM),
@@ -121,7 +122,7 @@ RULES = (
         NO_WORD,
     ),
     _led("authorization", "(?i:authorization)", rf"{_HEADER_IS}([\w.~+/=:|-]{{11,}}[\w=])(?:$|[^\w.~+/=:|(-])", RANDOM),
-    _led("authorization", f"(?i:bearer){_SPACE}", r"+([\w.~+/=|-]{11,}[\w=])", NO_NAME),
+    _led("authorization", f"(?i:bearer){_SPACE}", r"+([\w.~+/=|-]{11,}[\w=])", OPAQUE),
     _led("authorization", rf"response={QUOTE}", f"({_HEX}{{32,}})"),
     _led("cookie", "(?i:cookie)", rf"{_HEADER_IS}({_COOKIE}(?:; ?(?:{_COOKIE}|HttpOnly|Secure))*)", GIVEN_COOKIES),
     Rule(
@@ -162,7 +163,7 @@ RULES = (
     Rule(
         "email",
         rf"[\w\x80-\xbf]{_AT}[\w.-]*\.[A-Za-z]",
-        rf"(?:\\u00[0-9a-fA-F]{{2}}|\\[nrt]|%[0-9A-F]{{2}})?({_ADDRESS})",
+        rf"(?:(?:\\u[0-9a-fA-F]{{4}}|\\[nrt]|%[0-9A-F]{{2}})[_.+-]*)?({_ADDRESS})",
         read_email,
     ),
 )

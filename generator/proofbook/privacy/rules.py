@@ -48,6 +48,7 @@ def read_email(text: str, found: re.Match[bytes], label: str) -> Secret | None:
 
 ALWAYS = _when(bool)
 RANDOM = _when(is_random)
+OPAQUE = _when(lambda value: is_random(value) or bool(re.search(r"[a-z\d]{20}|[A-Z\d]{20}|\d{3}", value)))
 GIVEN = _when(lambda value: not is_placeholder(value))
 NO_WORD = _when(lambda value: not is_placeholder(value) and (len(value) >= 16 or not is_wordy(value)))
 NO_NAME = _when(lambda value: not (is_placeholder(value) or is_wordy(value) or value.isdigit()))
