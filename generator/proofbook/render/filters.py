@@ -1,6 +1,7 @@
 """The filters that templates may use."""
 
 import re
+import shlex
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -9,12 +10,13 @@ from markupsafe import Markup, escape
 
 from proofbook.render import ansi, markdown
 from proofbook.render.strings import Strings
+from proofbook.render.text import masks
 from proofbook.render.urls import picture_url, safe_url
 
 _TICKS = re.compile(r"`([^`\n]+)`")
 
 
-def filters(t: Strings) -> dict[str, Callable[..., str]]:
+def filters(t: Strings) -> dict[str, Callable[..., object]]:
     return {
         "time": partial(time, t),
         "duration": partial(duration, t),
@@ -26,6 +28,8 @@ def filters(t: Strings) -> dict[str, Callable[..., str]]:
         "inline_markdown": partial(markdown.inline, t),
         "ansi": ansi.coloured,
         "ticks": ticks,
+        "shell": shlex.join,
+        "masks": masks,
     }
 
 

@@ -1,10 +1,12 @@
-"""Keeps control characters from acting on a page."""
+"""Passes over a whole page: control characters, and the marks of masked secrets."""
 
 import re
 
 # C0 but tab and line feed, DEL, C1, and the characters that reorder text.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _CONTROL_PICTURES = 0x2400
+_TAG = re.compile(r"<[^<>]*>")
+MASK = "«REDACTED:"
 
 
 def inert(text: str) -> str:
@@ -17,3 +19,8 @@ def inert(text: str) -> str:
 def _name(found: re.Match[str]) -> str:
     code = ord(found[0])
     return chr(_CONTROL_PICTURES + code) if code < 0x20 else f"‹U+{code:04X}›"
+
+
+def masks(html: str) -> int:
+    """In how many places a reader sees a masked secret, whether `record` masked it or this command did."""
+    return _TAG.sub("", html).count(MASK) if MASK in html else 0

@@ -38,6 +38,11 @@ document.addEventListener("click", async (event) => {
   setTimeout(() => (label.textContent = label.dataset.rest), 2000);
 });
 
+// A button that opens many folds
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.unfold) for (const fold of document.querySelectorAll(target.dataset.unfold)) fold.open = true;
+});
+
 // A link opens the folds round its target
 function reveal(hash) {
   let target;

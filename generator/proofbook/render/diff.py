@@ -1,0 +1,58 @@
+"""A change's patches as numbered lines."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from proofbook.model.change import Change, FileChange
+
+LONGEST_OPEN_FILE = 60  # lines
+MOST_OPEN_LINES = 120
+_HUNK = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})")
+_GENERATED = re.compile(
+    r"(?:^|/)(?:dist|build|vendor|node_modules|generated|__snapshots__)/"
+    r"|(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.map|\.snap|\.sum|\.pb\.\w+|_pb2\.py|\.generated\.\w+)$"
+)
+
+# Its kind, its old and new numbers, and its text with the leading sign.
+Line = tuple[Literal["", "add", "del", "hunk"], int | str, int | str, str]
+
+
+class FileDiff(Struct, frozen=True):
+    file: FileChange
+    anchor: str
+    lines: tuple[Line, ...]
+    generated: bool
+    open: bool
+
+
+def file_diffs(change: Change) -> list[FileDiff]:
+    diffs, room = [], MOST_OPEN_LINES
+    for number, file in enumerate(change.files, 1):
+        lines = tuple(_numbered(file.patch))
+        generated = bool(_GENERATED.search(file.path))
+        is_open = not generated and 0 < len(lines) <= min(LONGEST_OPEN_FILE, room)
+        room -= len(lines) * is_open
+        diffs.append(FileDiff(file, f"file-{number}", lines, generated, is_open))
+    return diffs
+
+
+def _numbered(patch: str) -> Iterator[Line]:
+    old = new = 0
+    for text in patch.replace("\r\n", "\n").removesuffix("\n").split("\n") if patch else ():
+        sign = text[:1]
+        if sign == "+":
+            yield "add", "", new, text
+            new += 1
+        elif sign == "-":
+            yield "del", old, "", text
+            old += 1
+        elif sign in (" ", ""):
+            yield "", old, new, text
+            old, new = old + 1, new + 1
+        else:
+            if hunk := _HUNK.match(text):
+                old, new = int(hunk[1]), int(hunk[2])
+            yield "hunk", "", "", text
