@@ -46,7 +46,7 @@ class Reading:
         self._end = next((event for event in reversed(self._events) if event.type in ENDS), None)
         path = runtime.signals_file(trail.id)
         self._told = signals.told(trail.id, path) if path else []
-        self._cut = trail.cut or bool(path and self._told and path.stat().st_size > signals.KEPT_BYTES)
+        self._cut = trail.cut or bool(path and path.stat().st_size > signals.KEPT_BYTES)
 
     @cached_property
     def commit_hashes(self) -> tuple[str, ...]:

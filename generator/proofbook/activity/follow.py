@@ -24,7 +24,7 @@ class Follower:
                 self._sorter.add_events(block)
         trail = self._sorter.trails.get(self._cycle) or Trail(self._cycle)
         path = self._runtime.signals_file(self._cycle)
-        status = path.stat() if path and path.is_file() else None
+        status = path.stat() if path else None
         state = len(trail.lines), trail.lines[-1:], trail.row, status and (status.st_size, status.st_mtime_ns)
         if self._known is None or self._known[0] != state:
             self._known = state, Reading(self._runtime, trail)

@@ -23,7 +23,7 @@ def number(cycle: str) -> int | None:
 
 
 def require_stream(runtime: Runtime) -> None:
-    if not runtime.files():
+    if not (runtime.events.is_file() or runtime.files()):
         cure = "The loop writes it when its first cycle starts; set ROLL_PROJECT_RUNTIME_DIR if it writes elsewhere."
         raise ProofbookError("NO_EVENT_STREAM", "no event stream", cure, path=runtime.events)
 
@@ -37,13 +37,13 @@ def named(runtime: Runtime, name: str) -> str:
     def has_number(cycle: str) -> bool:
         return cycle == name or number(cycle) == wanted
 
-    found = times(runtime, b'%d"' % wanted, has_number) if wanted is not None else {}
+    found = times(runtime, b'%d"' % wanted, has_number, stop_at=name) if wanted is not None else {}
     if found:
         return name if name in found else max(reversed(found), key=found.__getitem__)
     if wanted and name.startswith("#"):
         found = dict.fromkeys(_ledger_order(runtime)[wanted - 1 : wanted], 0)
     elif part:
-        found = times(runtime, needle(part), lambda cycle: part in cycle)
+        found = times(runtime, needle(part), lambda cycle: part in cycle, stop_at=part)
     if part in found or len(found) == 1:
         return part if part in found else next(iter(found))
     if found:
@@ -54,7 +54,9 @@ def named(runtime: Runtime, name: str) -> str:
     raise ProofbookError("CYCLE_NOT_FOUND", f"no cycle matches `{name}`", cure)
 
 
-def times(runtime: Runtime, text: bytes = b"", accept: Callable[[str], bool] = bool) -> dict[str, int]:
+def times(
+    runtime: Runtime, text: bytes = b"", accept: Callable[[str], bool] = bool, stop_at: str = ""
+) -> dict[str, int]:
     """When each accepted cycle was first heard of. Only blocks that hold `text` are decoded."""
     found: dict[str, int] = {}
     for path in (*runtime.rotated, runtime.events):
@@ -63,6 +65,8 @@ def times(runtime: Runtime, text: bytes = b"", accept: Callable[[str], bool] = b
                 for cycle, time in {e.cycle_id: e.ts for e in reversed(ENVELOPES.block(block))}.items():
                     if cycle and cycle not in found and accept(cycle):
                         found[cycle] = milliseconds(time) or 0
+                if stop_at in found:
+                    return found
     for block in blocks(runtime.ledger):
         for row in ROWS.block(block) if text in block else ():
             if row.cycle and accept(row.cycle):

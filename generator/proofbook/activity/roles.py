@@ -108,7 +108,7 @@ def _note(peers: list[Role], event: Event, gates: dict[str, str]) -> None:
             return
         index = len(peers)
         peers.append(Role(name, agent, "selected", False, event.at, stage=event.stage))
-    if event.type == "pair:score":
+    if "score" in answer:
         peers[:] = [_superseded(role) for role in peers]
     peers[index] = replace(peers[index], ts=event.at, **answer)
 

@@ -19,6 +19,10 @@ class Runtime:
         return _listing(self.folder)
 
     @cached_property
+    def _peer_names(self) -> list[str]:
+        return _listing(self.folder / "peer")
+
+    @cached_property
     def rotated(self) -> list[Path]:
         """Oldest first."""
         prefix = f"{self.events.name}."
@@ -38,10 +42,10 @@ class Runtime:
         return {name: self.folder / "cycle-logs" / name for name in _listing(self.folder / "cycle-logs")}
 
     def signals_file(self, cycle: str) -> Path | None:
-        """Where a cycle's signals are, or would be written."""
+        """Looked for afresh, since a running cycle may write it at any time."""
         name = cycle.join(_SIGNALS)
         plain = name.isprintable() and os.path.basename(name) == name and len(name.encode()) < 256
-        return self.folder / name if plain else None
+        return self.folder / name if plain and (self.folder / name).is_file() else None
 
     def summary(self, cycle: str) -> Path | None:
         path = self.logs[cycle] / "summary.json" if cycle in self.logs else None
@@ -51,8 +55,7 @@ class Runtime:
         """What reviewers wrote that could not be parsed, in either place that roll keeps it."""
         own = self.logs[cycle] / "peer" if cycle in self.logs else None
         found = [own / name for name in _listing(own)] if own else []
-        shared = self.folder / "peer"
-        found += [shared / name for name in _listing(shared) if f"{cycle}." in name]
+        found += [self.folder / "peer" / name for name in self._peer_names if f"{cycle}." in name]
         return [path for path in found if not path.name.endswith(".pair.json")]
 
     def shown(self, path: Path) -> str:

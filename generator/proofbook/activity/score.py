@@ -46,7 +46,7 @@ def _outcome(facts: Facts) -> _Found:
             return 1, "git"
     if row.status or row.merged is not None:
         return 0, "ledger"
-    return (outcome in DELIVERED, "events") if outcome in DELIVERED | FAILED | IDLE else None
+    return None if outcome == "unknown" else (outcome in DELIVERED, "events")
 
 
 def _correctness(facts: Facts) -> _Found:

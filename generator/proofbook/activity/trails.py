@@ -13,6 +13,7 @@ SILENCE = 900_000  # milliseconds without activity after which a cycle is silent
 KEPT_EVENTS = 2_000  # of a very long cycle: this many from its start, output aside, and this many from its end
 _MOST_NEEDLES = 16  # past this, decoding every block costs less than searching it
 _PLAIN = re.compile(r"[A-Za-z0-9_.: -]+")  # what no JSON writer escapes
+_PULL_NUMBER = re.compile(rb'Number":[ "]{0,4}([0-9]{1,15})')
 
 
 class Trail(Struct):
@@ -50,10 +51,10 @@ class Sorter:
         self._all = cards is None and cycles is None
         self._cards = {card.upper() for card in cards or ()}
         self._cycles = set(cycles or ())
-        self._card_needles = {needle(card).lower() for card in self._cards}
+        self._card_needles = {card: needle(card).lower() for card in self._cards}
         self._needles = {needle(cycle) for cycle in self._cycles}
         self._open: dict[str, Trail] = {}
-        self._newest: dict[str, Trail | None] = {}  # card -> its last cycle to start; None if that one is not kept
+        self._newest: dict[str, Trail] = {}  # card -> its last cycle to start
         self._pulls: dict[int, Trail] = {}
 
     def read(self, runtime: Runtime, *, live: bool = True) -> "Sorter":
@@ -75,7 +76,8 @@ class Sorter:
         for row, _ in ROWS.pairs(block) if self._may_matter(block) else ():
             if trail := self._trail(row.cycle, row.cards):
                 trail.row = row
-                self._claim(row.pr_number, trail)
+                if row.pr_number is not None:
+                    self._pulls[row.pr_number] = trail
 
     def add_events(self, block: bytes) -> None:
         if not (self._may_matter(block) or (self._open and b"alert:notify" in block)):
@@ -94,7 +96,7 @@ class Sorter:
                 if event.type in ENDS:
                     self._open.pop(trail.id, None)
                 if event.pr_number is not None:
-                    self._claim(event.pr_number, trail)
+                    self._pulls[event.pr_number] = trail
                 if len(trail.lines) > 4 * KEPT_EVENTS:
                     _thin(trail)
 
@@ -102,7 +104,11 @@ class Sorter:
         if self._all or len(self._needles) + len(self._card_needles) > _MOST_NEEDLES:
             return True
         lowered = block.lower() if self._card_needles else b""
-        return any(text in lowered for text in self._card_needles) or any(text in block for text in self._needles)
+        return (
+            any(text in block for text in self._needles)
+            or any(text in lowered for text in self._card_needles.values())
+            or (bool(self._pulls) and any(int(number) in self._pulls for number in _PULL_NUMBER.findall(block)))
+        )
 
     def _trail(self, cycle: str, cards: Iterable[str]) -> Trail | None:
         trail = self.trails.get(cycle)
@@ -112,22 +118,19 @@ class Sorter:
                 return None
             trail = self.trails[cycle] = Trail(cycle)
             self._needles.add(needle(cycle))
-        if not trail.card and (card := next(filter(None, cards), "")):
-            trail.card = card
-            self._card_needles.add(needle(card).lower())
+        trail.card = trail.card or next(filter(None, cards), "")
         return trail
 
     def _start(self, event: Envelope, trail: Trail | None) -> None:
         card = (event.story_id or (trail.card if trail else "")).upper()
-        if trail or card in self._newest:
-            self._newest[card] = trail
         if trail:
             self._open[trail.id] = trail
-
-    def _claim(self, number: int | None, trail: Trail) -> None:
-        if number is not None:
-            self._pulls[number] = trail
-            self._needles |= {b'Number":%d' % number, b'Number": %d' % number}
+        # The card is searched for only while a pull request that names it would be a kept cycle's.
+        if trail and card:
+            self._newest[card] = trail
+            self._card_needles[card] = needle(card).lower()
+        elif self._newest.pop(card, None):
+            del self._card_needles[card]
 
     def _add_unowned(self, event: Envelope, line: bytes) -> None:
         """Events of pull requests, CI and alerts name no cycle."""
@@ -142,7 +145,7 @@ class Sorter:
             if card and not (trail and card in trail.cards):
                 self._pulls.pop(event.pr_number, None)
                 if trail := self._newest.get(card):
-                    self._claim(event.pr_number, trail)
+                    self._pulls[event.pr_number] = trail
             if trail:
                 trail.lines.append(line)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 from proofbook.errors import ProofbookError
 from proofbook.files import MB, read_text
 from proofbook.model.scorecard import Capability, Grade, Scorecard
+from proofbook.project.prose import CODE_SPAN, Prose
 
 LARGEST = MB
 MOST_CELLS = 100_000  # capabilities times releases
@@ -23,7 +24,8 @@ _HEADERS = {
     "first": r"start(?:ing point)?|baseline|initial|previous|before|起点|基线|上一?版",
     "last": r"current|now|latest|next|unreleased|当前|现状|本版",
 }
-_GRADE = re.compile(r"[^\w(]*([SAB])(?: ?级)?(?![+-])[^\w(]*(?:\(.*)?", re.IGNORECASE)
+_GRADE = re.compile(r"[^\w(]*+([SAB])(?: ?级)?(?![+?-])[^\w(]*+(?:\(.*)?", re.IGNORECASE)
+_MARKUP = re.compile(r"\[([^\[\]]*)\]\([^()]*\)|\*\*")
 _UNGRADED = re.compile(r"[\s\-–—?/]*|n/?a|tbd|待定", re.IGNORECASE)
 _VERSION = re.compile(r"(?:v|r|release|version)? ?(\d{1,9}(?:[./-]\d{1,9})*)(?: ?\(.*\))?", re.IGNORECASE)
 
@@ -65,58 +67,66 @@ def read_scorecard(path: Path) -> Scorecard:
 
 
 def _tables(text: str, path: Path) -> Iterator[_Table]:
-    """Rows after a blank line still belong to the table above, and a row that is lost could hide a B."""
-    text = re.sub(r"<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.DOTALL)
+    """Only a new header ends a table: rows go on after a blank line or a heading, and one lost could hide a B."""
+    prose = Prose(text.replace("｜", "|"))
     table: _Table = []
-    fence = ""
-    for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip().replace("｜", "|")
-        if fence or line.startswith(("```", "~~~")):
-            fence = line[:3] if not fence else "" if line.startswith(fence) else fence
-        elif re.fullmatch(r"[|:\s\-–—]+", line) and "|" in line:
-            if line.strip("|: \t") and len(table) > 1:
+    for number, line in prose:
+        line = line.lstrip("> ")
+        if "|" in line and not line.strip("|:-–— \t"):
+            if line.strip("| \t") and len(table) > 1:
                 yield table[:-1]
                 table = table[-1:]
-        elif line.startswith("|") or ("|" in line and (not table or line.count("|") >= len(table[0]) - 1)):
-            table.append(tuple(_Cell(cell, number) for cell in _cells(line)))
+        elif "|" in line:
+            row = tuple(_Cell(cell, number) for cell in _cells(line))
+            # Without a leading pipe it may be a sentence.
+            if line.startswith("|") or not table or table[-1][0].line == number - 1 or _is_row(row):
+                table.append(row)
+    if prose.unclosed:
+        raise _bad("this code fence or comment is never closed", "Close it.", path, _Cell("", prose.unclosed))
     if table:
         yield table
 
 
+def _is_row(cells: tuple[_Cell, ...]) -> bool:
+    return any(_grade(cell) or _holds(cell) or _VERSION.fullmatch(cell.text) for cell in cells)
+
+
 def _cells(line: str) -> list[str]:
-    line = re.sub(r"`[^`]*`", lambda span: span[0][1:-1].replace("\\|", "|").replace("|", "\\|"), line)
-    cells = re.split(r"(?<!\\)\|", line.removeprefix("|"))
-    plain = (re.sub(r"\[([^\[\]]*)\]\([^()]*\)|\*\*|__", r"\1", cell.replace("\\|", "|")) for cell in cells)
-    return [" ".join(cell.split()).strip("*_") for cell in plain][: -1 if not cells[-1] else None]
+    line = re.sub(CODE_SPAN, lambda span: re.sub(r"\\?\|", r"\\|", span["code"]), line)
+    cells = re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|"))
+    return [" ".join(_MARKUP.sub(r"\1", cell.replace("\\|", "|")).split()).strip("*_") for cell in cells]
 
 
 def _capabilities(table: _Table, path: Path) -> Iterator[tuple[_Cell, Capability, dict[str, Grade | None]]]:
-    width = len(table[0])
-    if len(table) * width > MOST_CELLS:
-        raise _bad(f"more than {MOST_CELLS:,} cells", "Drop the oldest releases.", path)
-    if long := next((row for row in table if any(cell.text for cell in row[width:])), None):
-        if any(_grade(cell) for row in table for cell in row[1:]):
-            raise _bad("this row has more cells than its header", "Write a pipe in a cell as `\\|`.", path, long[0])
+    """Nothing for a table with no grades beside its first column, such as a legend."""
+    if not _is_row(table[0]) and not any(_grade(cell) for row in table for cell in row[1:]):
         return
-    table = [(*row, *[_Cell("", row[0].line)] * width)[:width] for row in table]
-    if _holds(table[0][0]) == "releases":
-        table = list(zip(*table, strict=True))
-    header, *body = table
+    if any(map(_grade, table[0][1:])) and _holds(table[0][0]) == "":
+        raise _bad("these grades have no header", "Put `| Capability | 1.0 | 1.1 |` above them.", path, table[0][0])
+    header, *body = _squared(table, path)
     kinds = [_holds(cell) for cell in header]
-    named = kinds.index("name") if "name" in kinds else next((n for n, k in enumerate(kinds) if k != "other"), 0)
-    if any(_grade(row[named]) for row in body) and "name" not in kinds and all(_grade(row[named]) for row in body):
-        named = 0
+    named = kinds.index("name") if "name" in kinds else next((n for n, kind in enumerate(kinds) if kind != "other"), 0)
     columns = [n for n in range(len(header)) if n != named and _is_release(header[n], [row[n] for row in body])]
     if len({header[n].text for n in columns}) < len(columns):
         raise _bad("two releases have the same name", "Name each column once.", path, header[0])
     for row in body if columns else ():
-        grades = {header[n].text: _checked(row[n], header[n], path) for n in columns}
-        heading = not any(cell.text for n, cell in enumerate(row) if n != named) and row[named].text.endswith(":")
-        if not row[named].text:
-            raise _bad("this row names no capability", "Name it, or remove it.", path, row[named])
-        if not heading:
-            target, measure = (row[kinds.index(kind)].text if kind in kinds else "" for kind in ("target", "measure"))
-            yield row[named], Capability(row[named].text, (), target, measure), grades
+        name, grades = row[named], {header[n].text: _checked(row[n], header[n], path) for n in columns}
+        if not name.text:
+            raise _bad("this row names no capability", "Name it, or remove it.", path, name)
+        target, measure = (row[kinds.index(kind)].text if kind in kinds else "" for kind in ("target", "measure"))
+        yield name, Capability(name.text, (), target, measure), grades
+
+
+def _squared(table: _Table, path: Path) -> _Table:
+    """With rows as wide as the header, and releases in columns."""
+    width = len(table[0])
+    if len(table) * width > MOST_CELLS:
+        raise _bad(f"more than {MOST_CELLS:,} cells", "Drop the oldest releases.", path)
+    for row in table:
+        if any(cell.text for cell in row[width:]):
+            raise _bad("this row has more cells than its header", "Write a pipe in a cell as `\\|`.", path, row[0])
+    rows = [(*row, *[_Cell("", row[0].line)] * width)[:width] for row in table]
+    return list(zip(*rows, strict=True)) if _holds(rows[0][0]) == "releases" else rows
 
 
 def _holds(header: _Cell) -> str:
