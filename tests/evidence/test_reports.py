@@ -44,7 +44,7 @@ def mask(text):
         f"\n> till@1.0.0 test\n> node --test\n\n{XML}".encode(),
         XML.replace("<testsuite>", '<testsuite xmlns="urn:junit">').encode(),
         re.sub("<(/?)", r"<\1j:", XML).replace("<j:testsuite>", '<j:testsuite xmlns:j="urn:junit">').encode(),
-        f'<testsuites tests="99" failures="0"><testsuite><testsuite>{XML}</testsuite></testsuite></testsuites>'.encode(),
+        f'<testsuites tests="9"><testsuite><testsuite>{XML}</testsuite></testsuite></testsuites>'.encode(),
     ],
 )
 def test_junit_reads_the_same_however_it_is_saved(data):

@@ -72,7 +72,7 @@ def last_summary(text: str) -> Summary | None:
         inner = _last_run(log[headers[-1].end() :])
         if inner and (inner.failed or not failed):
             return inner
-        return Summary("roll", line, failed, proves=not failed, tally=inner and inner.tally)
+        return Summary("roll", line, failed, proves=not failed, tally=inner.tally if inner else None)
     return _last_run(text)
 
 

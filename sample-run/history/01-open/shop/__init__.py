@@ -1,0 +1,1 @@
+"""Kettle Lane Tea. All money is in pence."""

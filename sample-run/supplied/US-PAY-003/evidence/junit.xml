@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="2" time="0.023" timestamp="2027-01-02T14:17:05.127216+00:00"><testcase classname="tests.test_receipt" name="test_合计包含运费" time="0.000" /><testcase classname="tests.test_receipt" name="test_金额右对齐" time="0.000" /></testsuite></testsuites>
