@@ -202,6 +202,7 @@ pass: 12, fail: 0
 auth::token::tests::refreshes_v2 ... ok
   --password TEXT  The password to use
 Give --token to sign in, or --password-stdin < file
+{"command": "deploy --password", "arguments": ["--password", "--verbose"]}
 docker run -u 1000:1000 -p 8080:80 till
 git@github.com:example/till.git ssh://deploy@example.org/till deploy@example.org:/srv/till
 left-pad@1.2.3 @scope/kit@2.0.0-beta.rc logo@2x.png actions/checkout@v4 getty@tty1.service

@@ -122,6 +122,9 @@ def _quoted(text: str, name: str, lead: re.Match[bytes], opening: re.Match[str],
     if not peeked or not is_secret(name, peeked[0]) or not peeked[0][0].isascii():
         return None
     end = (inside.match(text, start) or peeked).end()
+    # After `"--token", ` may come another option, or the next key of an object.
+    if name.startswith("-") and (peeked[0].startswith("--") or text.startswith(f"{quote}:", end)):
+        return None
     if not text.startswith(quote, end):
         end = min(end, start + len(_bare(text, start, end, "")))
     return Secret(start, end, label) if start < end else None

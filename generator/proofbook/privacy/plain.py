@@ -10,7 +10,7 @@ _TERMINAL = rb"\x1b(?:\[[0-?]*+[@-~]|\(B)"
 _SPELLED = rb"\\\\{0,3}(?:u001[bB]|x1[bB]|033|e)" + _SGR  # in JSON, a repr or a shell script
 _IN_XML = rb"#(?:x1[bB]|27);?" + _SGR
 _ESCAPE = rb"\\\\{0,3}(?=[-_./*+=:@])"  # of markdown, and JSON's `\/`
-_PADDING = rb"\0(?=[^\0]\0)"  # UTF-16, as PowerShell redirects it
+_PADDING = rb"\0(?=[^\0]\0|\n)"  # UTF-16, as PowerShell redirects it
 
 COLOUR = b"|".join((_TERMINAL, _SPELLED, b"&?" + _IN_XML))
 
@@ -27,19 +27,37 @@ _NOISE = (
 class Removal:
     """One kind of noise taken out of a text, and the way back to positions in that text."""
 
-    def __init__(self, before: bytes, noise: bytes) -> None:
-        self._before, self._noise = before, noise
-
-    @cached_property
-    def _offsets(self) -> tuple[list[int], list[int]]:
-        lengths = list(map(len, re.split(b"(%b)" % self._noise, self._before)))
-        return list(accumulate(lengths[::2])), [0, *accumulate(lengths[1::2])]
+    def __init__(self, before: bytes, after: bytes, noise: bytes) -> None:
+        self._before, self._after, self._noise = before, after, noise
+        self._offsets_by_line: dict[int, tuple[list[int], list[int]]] = {}
 
     def restore(self, start: int, end: int) -> tuple[int, int]:
-        places, removed = self._offsets
+        number = bisect_right(self._starts_after, start) - 1
+        places, removed = self._offsets(number)
+        start, end = start - self._starts_after[number], end - self._starts_after[number]
         # A backslash goes with the character that it escapes, whereas a leading colour code stays outside.
         first = start - 1 if self._noise is _ESCAPE else start
         return start + removed[bisect_right(places, first)], end + removed[bisect_right(places, end - 1)]
+
+    @cached_property
+    def _starts_before(self) -> list[int]:
+        return _line_starts(self._before)
+
+    @cached_property
+    def _starts_after(self) -> list[int]:
+        return _line_starts(self._after)
+
+    def _offsets(self, number: int) -> tuple[list[int], list[int]]:
+        """Where noise was taken out of a line, and what to add to a position that lies before each such place."""
+        if number not in self._offsets_by_line:
+            start, end = self._starts_before[number : number + 2]
+            lengths = list(map(len, re.split(b"(%b)" % self._noise, self._before[start:end])))
+            self._offsets_by_line[number] = list(accumulate(lengths[::2])), list(accumulate([start, *lengths[1::2]]))
+        return self._offsets_by_line[number]
+
+
+def _line_starts(data: bytes) -> list[int]:
+    return list(accumulate((len(line) + 1 for line in data.split(b"\n")), initial=0))
 
 
 def plain(data: bytes) -> tuple[bytes, list[Removal]]:
@@ -49,7 +67,7 @@ def plain(data: bytes) -> tuple[bytes, list[Removal]]:
         if first_byte in data:
             before, data = data, re.sub(noise, b"", data)
             if len(data) < len(before):
-                removals.insert(0, Removal(before, noise))
+                removals.insert(0, Removal(before, data, noise))
     return data, removals
 
 
