@@ -59,6 +59,7 @@ def test_green_is_uncommitted_until_a_commit_or_a_red_follows(box, after, waitin
         ("=== 12 passed in 0.3s ===", "green"),
         ("Tests: 0 failed, 4 passed", "green"),
         ("PASS till.test.ts\nFAIL refund.test.ts", "red"),
+        ("\x1b[31mFAIL\x1b[0m till.test.ts", "red"),
         ("1 failed, 11 passed", "red"),
         ("I will pass the amount on", None),
         ("micro-step: A1 make 3 passed tests · scope: till", None),

@@ -56,6 +56,7 @@ def test_a_missing_scorecard_is_an_error(box):
     [
         "\ufeff# Maturity\r\n\r\nEither S | or not.\r\n\r\n" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n| Receipts", "\n\n| | | |\n## Printing\n| Receipts"),
+        CLEAN.replace("| Receipts", "|---|---|---|\n| Receipts"),
         CLEAN.replace("|", "｜").replace("S", "Ｓ"),
         CLEAN.replace("| S | A |", "| **s** ✅ | `A` (was `a|b`) |").replace("Refunds", "[Refunds](refunds.md)"),
         "Capability | 1.10 | 1.9\n:--|:-:|:-:\nRefunds | A | S\n\nReceipts | B | B\n",

@@ -100,6 +100,11 @@ def test_rotated_files_seconds_odd_fields_and_broken_lines_all_read(box):
     assert (found["storyId"], found["agent"], found["outcome"]) == (CARD, "codex", "running")
 
 
+def test_a_text_cut_in_the_middle_of_an_emoji_keeps_its_event(box):
+    box.write(EVENTS, lines(started()) + json.dumps(committed(message="cut \ud83d")))
+    assert summaries(box)[-1].endswith("cut ?")
+
+
 def test_events_and_the_agents_signals_show_together_once_and_the_live_log_never(box):
     append(box, EVENTS, started(), committed(), event("attest:gate", 90, verdict="skipped"))
     repeats = told("周期开始", kind="lifecycle"), told("committed", 57, kind="commit", ref=HASH[:7])
@@ -124,6 +129,14 @@ def test_the_end_links_to_the_pull_request_the_diff_and_the_review_page(box):
     box.supply(f"{CARD}-review.html", "", run="2030-01-01T00-00-00")
     last = box.run("watch", CYCLE).out.splitlines()[-1]
     assert f"PR {url} · diff {url}/files · review page {page.relative_to(box.root)}" in last
+
+
+def test_a_workspace_and_a_runtime_folder_elsewhere_are_read(box):
+    box.write("../space/workspace.yaml", "schema: roll.workspace/v1\n")
+    append(box, "../space/runtime/events.ndjson", started())
+    assert box.ask("-C", "../space", "watch", "--once").json["cycleId"] == CYCLE
+    box.env["ROLL_PROJECT_RUNTIME_DIR"] = str(append(box, "../away/events.ndjson", started(0, OTHER)).parent)
+    assert frame(box)["cycleId"] == OTHER
 
 
 def test_secrets_and_control_codes_never_reach_the_terminal(box):

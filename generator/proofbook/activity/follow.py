@@ -12,7 +12,7 @@ class Follower:
         self._sorter = Sorter(cycles=[cycle]).read(runtime, live=False)
         self._ledger = Tail(runtime.ledger)
         # A rotation that copies and truncates leaves its last lines in the copy alone.
-        self._events = Tail(runtime.events.with_name(f"{runtime.events.name}.1")), Tail(runtime.events)
+        self._events = Tail(runtime.last_rotated), Tail(runtime.events)
         self._known: tuple[object, Reading] | None = None
 
     def poll(self) -> Reading:

@@ -72,8 +72,12 @@ class Reader(Generic[T]):
         return {field.encode_name: field.type for field in msgspec.structs.fields(self._kind)}
 
     def _salvage(self, line: bytes) -> T | None:
+        import json
+
         try:
-            fields = msgspec.json.decode(line.decode("utf-8-sig", errors="replace"), type=dict[str, Any])
+            # JavaScript writes half an emoji where it cut a text, and msgspec refuses the line for it.
+            mended = json.dumps(json.loads(line.decode("utf-8-sig", errors="replace")), ensure_ascii=False)
+            fields = msgspec.convert(json.loads(mended.encode(errors="replace")), dict[str, Any])
             types = self._field_types
             sound = {name: value for name, value in fields.items() if name in types and _fits(value, types[name])}
             return msgspec.convert(sound, self._kind, strict=False)

@@ -1,5 +1,6 @@
 """The lines of roll's runtime files, as far as we use them."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from proofbook.activity.lines import Reader
 
 _YEAR_9999 = 253_370_000_000_000
 _FIRST_MILLISECONDS = 10**12  # smaller times are in seconds
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 Time = Annotated[float, Meta(ge=0, lt=_YEAR_9999)]
 Count = Annotated[int, Meta(ge=0, lt=10**15)]
@@ -29,6 +31,10 @@ def milliseconds(time: float | str | None) -> int | None:
         return None
     scaled = time * 1000 if time < _FIRST_MILLISECONDS else time
     return round(scaled) if 0 <= scaled < _YEAR_9999 else None
+
+
+def uncoloured(output: str) -> str:
+    return _COLOUR.sub("", output)
 
 
 class Envelope(Struct, rename="camel", gc=False):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from proofbook.activity.records import Event, milliseconds, size
+from proofbook.activity.records import Event, milliseconds, size, uncoloured
 from proofbook.model.activity import (
     Beat,
     Followup,
@@ -54,7 +54,8 @@ def with_overheard(events: Sequence[Event], from_agent: Sequence[Signal]) -> lis
 
 
 def _in_output(event: Event) -> Iterator[Event]:
-    if step := _STEP.search(event.data):
+    output = uncoloured(event.data)
+    if step := _STEP.search(output):
         summary, *parts = (part.strip() for part in step[2].split("·"))
         facts = {name.strip().lower(): value.strip() for name, _, value in (part.partition(":") for part in parts)}
         yield Event(
@@ -67,7 +68,7 @@ def _in_output(event: Event) -> Iterator[Event]:
             file_area_scope=facts.get("scope", ""),
         )
     # A step's plan may speak of passing tests.
-    rest = _STEP.sub("", event.data)
+    rest = _STEP.sub("", output)
     if state := next((state for state, wording in _TEST_WORDING.items() if wording.search(rest)), None):
         yield Event(state, event.ts, source="stdout")
 

@@ -11,6 +11,7 @@ class Runtime:
     def __init__(self, folder: Path, root: Path) -> None:
         self.folder, self._root = folder, root
         self.events = folder / "events.ndjson"
+        self.last_rotated = folder / "events.ndjson.1"
         self.ledger = folder / "runs.jsonl"
         self.deliveries = folder / "deliveries.jsonl"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proofbook.activity.lines import blocks
-from proofbook.activity.records import TOLD, Event, milliseconds
+from proofbook.activity.records import TOLD, Event, milliseconds, uncoloured
 from proofbook.files import MB
 from proofbook.model.activity import DELIVERED, FAILED, Signal, Tier
 
@@ -107,7 +107,7 @@ def _signal(cycle: str, event: Event, key: str) -> Signal:
         summary=f"{rule.wording} {ref}".rstrip() + (f": {subject}" if subject else ""),
         result=_RESULTS.get(verdict, rule.result),
         ref=ref,
-        detail=output or event.detail or event.fail_summary,
+        detail=uncoloured(output or event.detail or event.fail_summary),
         signal_kind=rule.signal_kind,
         event=key,
         subject=subject,
@@ -132,10 +132,10 @@ def told(cycle: str, path: Path) -> list[Signal]:
             seg=line.seg,
             kind=_KINDS.get(line.kind, line.kind),
             tier=_TIERS.get(line.tier.upper(), "B"),
-            summary=line.summary,
+            summary=uncoloured(line.summary),
             result=line.result or ("fail" if line.tier.lower() == "error" else ""),
             ref=line.ref,
-            detail=line.detail,
+            detail=uncoloured(line.detail),
             signal_kind=line.signal_kind,
         )
         for block in blocks(path, last=KEPT_BYTES)

@@ -58,15 +58,16 @@ class Sorter:
         self._pulls: dict[int, Trail] = {}
 
     def read(self, runtime: Runtime, *, live: bool = True) -> "Sorter":
-        """Read the files. `live=False` leaves the ledger and the current events to a caller who follows them."""
+        """Read the files. `live=False` leaves the ledger and the two newest event files to a follower."""
+        followed = () if live else (runtime.last_rotated, runtime.events)
         for block in blocks(runtime.ledger) if live else ():
             self.add_rows(block)
         for block in filter(self._may_matter, blocks(runtime.deliveries)):
             for delivery, _ in DELIVERIES.pairs(block):
                 if trail := self._trail(delivery.cycle_id, [delivery.story_id]):
                     trail.delivery = delivery
-        for path in [*runtime.rotated, runtime.events] if live else runtime.rotated:
-            for block in blocks(path):
+        for path in (*runtime.rotated, runtime.events):
+            for block in () if path in followed else blocks(path):
                 self.add_events(block)
         for cycle in runtime.signals:
             self._trail(cycle, ())

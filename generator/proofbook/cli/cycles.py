@@ -8,8 +8,10 @@ _FOLLOWING_REPLAY = 200
 
 
 def _count(_: click.Context, __: click.Parameter, value: str | None) -> int | None:
-    if value is None or (value.isascii() and value.isdecimal() and len(value) < 12):
-        return None if value is None else int(value)
+    if value is None:
+        return None
+    if value.isdecimal() and len(value) < 20:
+        return int(value)
     if value.lower() == "all":
         return 0
     raise click.BadParameter("give a number of signals, or `all`")
@@ -23,7 +25,7 @@ def _count(_: click.Context, __: click.Parameter, value: str | None) -> int | No
     "-n",
     metavar="N|all",
     callback=_count,
-    help=f"Replay only the last N signals; 0 is all. Default: all with --once, else {_FOLLOWING_REPLAY}.",
+    help=f"Replay only the last N signals; 0 is all. Default: {_FOLLOWING_REPLAY} when following, else all.",
 )
 @json_option
 def watch_command(cycle: str | None, once: bool, since: int | None, as_json: bool) -> int:
@@ -39,11 +41,11 @@ def watch_command(cycle: str | None, once: bool, since: int | None, as_json: boo
     for index, frame in enumerate(watch(context, cycle, once=once, or_last=once or as_json)):
         signals = frame.signals
         if index == 0:
-            signals = signals[-(since if since is not None else 0 if frame.links else _FOLLOWING_REPLAY) :]
+            if since is None:
+                since = 0 if frame.links else _FOLLOWING_REPLAY
+            signals = signals[-since:]
             if not signals:
-                context.warnings.append(
-                    "no activity signals recorded for this cycle" + ("." if frame.links else " yet.")
-                )
+                context.warnings.append("no activity signals recorded for this cycle.")
             if frame.cycle.cut:
                 context.warnings.append("this cycle is very long; only its start and its end are read.")
             flush_warnings(context)

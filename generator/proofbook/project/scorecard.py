@@ -73,7 +73,8 @@ def _tables(text: str, path: Path) -> Iterator[_Table]:
     for number, line in prose:
         line = line.lstrip("> ")
         if "|" in line and not line.strip("|:-–— \t"):
-            if line.strip("| \t") and len(table) > 1:
+            # Under a row of grades, a rule only divides.
+            if line.strip("| \t") and len(table) > 1 and not any(map(_grade, table[-1][1:])):
                 yield table[:-1]
                 table = table[-1:]
         elif "|" in line:
