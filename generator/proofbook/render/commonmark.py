@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
@@ -17,6 +18,8 @@ from proofbook.model.pages import Picture
 from proofbook.render.strings import Strings
 from proofbook.render.urls import picture_url, safe_url
 
+LONGEST_REFERENCE = 2000  # characters of a link that is defined once and used by name
+_MARKUP = re.compile(r"[\n\\`*_<&~]|\][(\[]|\[(?![ xX]\])")
 _TASK = re.compile(r"\[([ xX])\]\s+")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 
@@ -42,14 +45,35 @@ def image_sources(text: str) -> list[str]:
     return list(dict.fromkeys(_source(child) for child in children if child.type == "image"))
 
 
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        # `_disarm` judges links. A refused one would be printed whole, and with it a picture given as a data: URL.
+        return True
+
+
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("js-default", {"maxNesting": 40}).disable(["linkify", "replacements", "smartquotes"])
+    parser = _Parser("js-default").disable(["linkify", "replacements", "smartquotes"])
     parser.block.ruler.before(
         "html_block", "comment", _block_comment, {"alt": ["paragraph", "reference", "blockquote"]}
     )
     parser.inline.ruler.before("html_inline", "comment", _inline_comment)
+    parser.core.ruler.at("inline", _parse_inlines)
     return parser
+
+
+def _parse_inlines(state: StateCore) -> None:
+    """As markdown-it's own rule, but half of a spec's lines hold no markup and need no parse."""
+    for reference in state.env.get("references", {}).values():
+        # Each use repeats these, so long ones could swell a page without bound.
+        reference.update(title="", href=reference["href"] if len(reference["href"]) <= LONGEST_REFERENCE else "")
+    for token in state.tokens:
+        if token.type == "inline":
+            token.children = []
+            if _MARKUP.search(token.content):
+                state.md.inline.parse(token.content, state.md, state.env, token.children)
+            else:
+                token.children.append(Token("text", "", 0, content=token.content))
 
 
 def _comment_end(state: StateBlock | StateInline, start: int) -> int:

@@ -40,7 +40,6 @@ class Output(Struct, frozen=True):
     whole: str  # the anchor of the whole log; empty when these lines are all of it
     shown_under: int  # the number of the criterion that shows them
     summary: str
-    is_summary: bool = False  # the lines are the summary alone
 
 
 class Piece(Struct, frozen=True):
@@ -135,13 +134,15 @@ class Placer:
         if not text:
             return None
         if first := self._outputs.get((log, text)):
-            return Output("", first.anchor, first.whole, first.shown_under, summary, bool(summary) and "\n" not in text)
+            return Output("", first.anchor, first.whole, first.shown_under, summary)
         if excerpts.short:
             self._embedded_logs.add(log)
             output = Output(text, self._log_anchors[log], "", criterion, summary)
         else:
             output = Output(text, self._place("lines"), self._log_anchors[log], criterion, summary)
-        self._outputs[log, text] = output
+        # One line is no longer than the link that would lead to it.
+        if excerpts.short or "\n" in text:
+            self._outputs[log, text] = output
         return output
 
     def _figure(self, exhibit: Exhibit) -> Figure:

@@ -27,6 +27,7 @@ _LITERAL = re.compile(
     r"`([^`]+)`|((?:[a-z][a-z0-9+.-]*://|www\.)[^\s`<>()\[\]]*|[\w.+-]*@[\w./-]+|(?:[#!]|\bGH-)\d+|:(?-i:[a-z+])[\w+-]*:)",
     re.IGNORECASE | re.ASCII,
 )
+_BOLD = re.compile(r"(`[^`]+`)|\*\*(\w[^*]*)\*\*")  # its stars would show once escaped; code keeps its own
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"} | {sign: f"\\{sign}" for sign in "\\*_[]()#|~$!{}"}
 )
@@ -68,7 +69,8 @@ def _finding(t: Strings, finding: Told) -> str:
 
 def _criterion(t: Strings, ruling: Ruling) -> str:
     sign = "✅" if ruling.status in POSITIVE else "❌" if ruling.status == "fail" else "⚠️"
-    return f"- {sign} **AC{ruling.number} · {t(f'review.status.{ruling.status}')}** · {_text(ruling.text)}"
+    words = _BOLD.sub(lambda found: found[1] or found[2], ruling.text)
+    return f"- {sign} **AC{ruling.number} · {t(f'review.status.{ruling.status}')}** · {_text(words)}"
 
 
 def _section(t: Strings, title: str, items: list[str], room: int) -> list[str]:
