@@ -81,6 +81,8 @@ LOGS = {
 DRESSINGS = {
     "as printed": lambda line: f"{line}\n",
     "CRLF": lambda line: f"{line}\r\n",
+    "padded": lambda line: f"{line:100}\n",
+    "double-spaced": lambda line: f"{line}\r\r\n",
     "colour": lambda line: f"\x1b[1m{line[:4]}\x1b[32m{line[4:]}\x1b[0m\n",
     "GitHub Actions": lambda line: f"2026-03-02T09:00:01.1234567Z {line}\n",
     "gh run view": lambda line: f"test (3.11)\tRun tests\t2026-03-02T09:00:01.1234567Z {line}\n",
@@ -131,6 +133,13 @@ def test_of_two_runs_the_later_one_decides():
         # Without a prompt, go's packages may be those of one run.
         between = "$ go test ./...\n" if runner == "go" else ""
         assert reading(log(first) + between + log(second)) == LOGS[second][0], (first, second)
+
+
+@pytest.mark.parametrize(
+    "name", ["vitest-load-error", "vitest-unhandled", "jest-load-error", "mocha-red", "node-tap-red"]
+)
+def test_a_stray_line_inside_a_summary_does_not_hide_its_failure(name):
+    assert reading(log(name).replace("\n", "\nserver: closing\n")) == "red"
 
 
 def test_go_runs_are_parted_by_a_closing_fail_or_a_package_seen_twice():

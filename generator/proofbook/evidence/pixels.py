@@ -1,6 +1,7 @@
 """The work on pictures that needs them decoded. The only importer of Pillow, which is slow to load."""
 
 import io
+import logging
 import warnings
 from contextlib import suppress
 
@@ -20,6 +21,9 @@ _TURNS = {
 _WEBP_MAX_SIDE = 16383
 _KEPT_QUALITY = 92
 _SHRUNK_QUALITY = 80
+
+# Pillow logs some damage before it raises, which would reach the terminal.
+logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 
 def decode(data: bytes, max_pixels: int, *, roughly: bool = False) -> tuple[Image.Image, tuple[int, int]] | None:

@@ -55,22 +55,27 @@ RUNNERS = (
     Runner(
         "vitest",
         closes=(
-            rf"Test Files ++(?:{_VITEST_COUNTS}|no tests)(?:\n *+(?:Tests|Type Errors|Errors) ++.*)*+",
+            rf"Test Files ++(?:{_VITEST_COUNTS}|no tests)(?:\n *+(?:Tests|Type Errors|Errors) ++.*)++",
             rf"Tests  ++{_VITEST_COUNTS}(?:\n *+Errors ++.*)?",
             r"No test files found, exiting with code \d",
         ),
         runs=(r"RUN ++v\d++\.", r"DEV ++v\d++\.", r"RERUN  "),
-        breaks=(r"⎯++ (?:Startup|Unhandled) Error", r"ERROR: Coverage for .* does not meet"),
+        breaks=(
+            r"⎯++ (?:Startup|Unhandled) Error",
+            r"ERROR: Coverage for .* does not meet",
+            r"Errors  ++\d++ errors?(?=\n)",
+        ),
+        spoils=(r"Test Files ++[1-9]\d*+ failed",),
     ),
     Runner(
         "jest",
         closes=(
-            rf"Test Suites: ++{_JEST_COUNTS}(?:\s++Tests: ++{_JEST_COUNTS})?",
+            rf"Test Suites: ++{_JEST_COUNTS}\s++Tests: ++{_JEST_COUNTS}",
             rf"Tests: ++{_JEST_COUNTS}",
             r"No tests found(?:, exiting with code \d| related to .*)",
         ),
         runs=(rf"PASS ++(?:\S++ ++)??{_SCRIPT_TEST}", rf"FAIL ++(?:\S++ ++)??{_SCRIPT_TEST}"),
-        spoils=(r"Jest: .*coverage threshold .* not met",),
+        spoils=(r"Jest: .*coverage threshold .* not met", r"Test Suites: ++[1-9]\d*+ failed"),
     ),
     Runner(
         "go",
@@ -108,10 +113,15 @@ RUNNERS = (
         "unittest",
         closes=(r"Ran \d++ tests? in [\d.]++s\s++(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?",),
     ),
-    Runner("mocha", closes=(r"\d++ passing(?: \(\d++\w++\))?(?:\s++\d++ (?:pending|failing))*+",)),
+    Runner(
+        "mocha",
+        closes=(r"\d++ passing(?: \(\d++\w++\))?(?:\s++\d++ (?:pending|failing))*+",),
+        breaks=(r"[1-9]\d*+ failing(?=\n)",),
+    ),
     Runner(
         "node",
         closes=(r"[#ℹ] tests ++\d++(?:\n[#ℹ] (?:suites|pass|fail|cancelled|skip(?:ped)?|todo) ++\d++)++",),
+        breaks=(r"[#ℹ] (?:fail|cancelled) ++[1-9]\d*+(?=\n)",),
     ),
     Runner(
         "tap",

@@ -137,7 +137,7 @@ def _go_output(event: re.Match[str]) -> str:
 def _scanner() -> tuple[re.Pattern[str], list[tuple[Runner, _Kind]]]:
     """One pattern for all runners. The empty group that ends each choice tells which one matched."""
     rows = [(runner, kind, pattern) for kind in _KINDS for runner in RUNNERS for pattern in getattr(runner, kind)]
-    choices = (pattern + (r"(?=[ \t]*+\n)()" if kind == "closes" else r".*()") for _, kind, pattern in rows)
+    choices = (pattern + (r"(?=\n)()" if kind == "closes" else r".*()") for _, kind, pattern in rows)
     return re.compile(rf"\n[ \t]*+(?:{'|'.join(choices)})"), [(runner, kind) for runner, kind, _ in rows]
 
 

@@ -10,13 +10,13 @@ _LINE_PREFIXES = (
     rf"\[(?:\d{{4}}-\d\d-\d\d[T ])?{_CLOCK}\]",  # Jenkins, TeamCity
     _CLOCK,
     r"#\d++ \d++\.\d++",  # docker build
-    r"[\w.-]++ *+\|(?= )",  # docker compose
-    r"[\w@/.-]++[: ]test(?::[\w-]++)*+:(?= )",  # turbo, pnpm
+    r"[\w.-]++ *+\|(?=\s)",  # docker compose
+    r"[\w@/.-]++[: ]test(?::[\w-]++)*+:(?=\s)",  # turbo, pnpm
     rf"[^\t\n]++\t[^\t\n]++\t\ufeff?[\d-]{{10}}T{_CLOCK}",  # gh run view --log
 )
 _LINE_PREFIX = rf"\n(?:(?:{'|'.join(_LINE_PREFIXES)}) ?)++"
 # No runner's summary is this long, and cutting the lines that are keeps every pattern quick.
-_LONG_LINE = r"(\n.{500}+).++"
+_LONGEST_LINE = 500
 
 
 def without_colour(text: str) -> str:
@@ -24,8 +24,6 @@ def without_colour(text: str) -> str:
 
 
 def plain_lines(text: str) -> str:
-    """The text as the program wrote it, with a line feed before and after every line."""
-    text = without_colour(text.removeprefix("\ufeff"))
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return re.sub(_LINE_PREFIX, "\n", re.sub(_LONG_LINE, r"\1", f"\n{text}\n"))
+    """The lines that the program wrote, less blank ones, with a line feed before and after each."""
+    lines = (line[:_LONGEST_LINE].rstrip() for line in without_colour(text.removeprefix("\ufeff")).splitlines())
+    return re.sub(r"\n\n+", "\n", re.sub(_LINE_PREFIX, "\n", "\n".join(["", *lines, ""])))
