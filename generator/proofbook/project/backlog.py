@@ -136,7 +136,7 @@ def _columns(header: list[str]) -> _Columns:
     places: dict[str, int] = {}
     for place, cell in enumerate(header):
         # A header may give its name in two languages, or add a remark: `状态 Status`, `Status (May)`.
-        for name in (cell, *re.split(r"[/(（]|(?<=[\u4e00-\u9fff]) | (?=[\u4e00-\u9fff])", cell)):
+        for name in (cell, *re.split(r"[/(（]|(?<=[^ -~]) | (?=[^ -~])", cell)):
             places.setdefault(re.sub(r"[\W_]", "", name).lower(), place)
 
     def named(names: tuple[str, ...]) -> tuple[int, ...]:

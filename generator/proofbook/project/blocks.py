@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from proofbook.project.items import item_of
 from proofbook.project.prose import without_comments
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ MOST_UNCLOSED = 10
 Kind = Literal["blank", "text", "heading", "fence", "indented", "header", "row", "rule"]
 
 _QUOTE = re.compile(r" ?(?:> ?)+")
-_NO_TITLE = re.compile(r"\W*(?:AC\W?)?\d|[-*+•\[]")
 
 
 class Line(Struct):
@@ -60,7 +60,7 @@ def _mark_heading(lines: list[Line], tokens: list["Token"], place: int) -> None:
     if token.markup[0] != "#":
         lines[-1].kind = "rule"
         # A rule typed right under some criteria does not make them a title.
-        if len(lines) > 2 or _NO_TITLE.match(first.text):
+        if len(lines) > 2 or item_of(first.text):
             return
     elif not first.text.startswith("#"):
         return

@@ -27,10 +27,12 @@ _FEW_IDS = 40
 
 
 class Catalog:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, also: tuple[str, ...] = ()) -> None:
+        """`also` names ids to look for in headings, beside those of the families that the project uses."""
         self.layout = layout
+        self._also = also
         self._paths: dict[str, Path] = {}
-        self._shared: dict[Path, tuple[frozenset[str], SpecFile | None]] = {}
+        self._shared: dict[Path, SpecFile] = {}
 
     @cached_property
     def cards(self) -> tuple[Card, ...]:
@@ -53,6 +55,8 @@ class Catalog:
 
     def find(self, name: str) -> Card:
         key = name.strip().upper()
+        if self._is_foreign(key):
+            return Catalog(self.layout, (key,)).find(name)
         if key not in self._rows and not self._owner(key):
             raise self._not_found(name)
         card = self._card(key, self._place([key]).get(key))
@@ -64,6 +68,8 @@ class Catalog:
         """From the first of its files that yields criteria, else the first that speaks of it."""
         from proofbook.project.spec import completed
 
+        if self._is_foreign(card.id.upper()):
+            return Catalog(self.layout, (card.id.upper(),)).spec(card)
         self._check(card)
         best: Spec | None = None
         for spec in self._specs(card):
@@ -113,7 +119,7 @@ class Catalog:
 
     @cached_property
     def _stories(self) -> Stories:
-        return Stories((*self.ids, *self._tree.owner_files))
+        return Stories((*self.ids, *self._tree.owner_files, *self._also))
 
     @cached_property
     def _loose_texts(self) -> list[tuple[Entry, str]]:
@@ -127,6 +133,13 @@ class Catalog:
             for key in self._stories.told_in(text):
                 told.setdefault(key, []).append(entry)
         return told
+
+    @cached_property
+    def _loose_paths(self) -> tuple[Path, ...]:
+        return tuple(self._path(entry.path) for entries in self._tree.loose.values() for entry in entries)
+
+    def _is_foreign(self, key: str) -> bool:
+        return key not in self._rows and is_id(key) and not self._stories.knows_family(key)
 
     def _owner(self, key: str) -> list[Entry] | None:
         return self._tree.folders.get(key) or self._tree.owner_files.get(key) or self._story_files.get(key)
@@ -186,24 +199,24 @@ class Catalog:
         own = [folder / name] if folders and (name := own_spec(folders[0])) else []
         if named := self._tree.owner_files.get(key):
             own += [self._path(entry.path) for entry in sorted(named, key=lambda entry: entry.epic != epic)]
-        # Whether its own spec is a stub is not known until it is read, so the epic's files are all candidates.
-        shared = self._tree.loose.get(epic, ()) if own else self._story_files.get(key, ())
-        return (*own, *[self._path(entry.path) for entry in shared])
+        if own:
+            # Whether its own spec is a stub is not known until it is read, so any loose file may hold its story.
+            return (*own, *self._loose_paths)
+        return tuple(self._path(entry.path) for entry in self._story_files.get(key, ()))
 
     def _specs(self, card: Card) -> Iterator[Spec]:
         from proofbook.project.spec import SpecFile
 
         key = card.id.upper()
         for path in card.spec_files:
-            if path.parent == card.folder or path.stem.upper() == key:
-                yield SpecFile(path, self._read(path)).whole(card.id)
-                continue
-            # Many cards may share one file, which is skimmed once and parsed at most once.
-            told, parsed = self._shared.get(path) or (frozenset(self._stories.told_in(self._skim(str(path)))), None)
-            if key in told:
-                parsed = parsed or SpecFile(path, self._read(path))
-            self._shared[path] = told, parsed
-            if parsed and key in told and (spec := parsed.story(card.id, self._stories)):
+            if path.parent != card.folder and path.stem.upper() != key:
+                break
+            yield SpecFile(path, self._read(path)).whole(card.id)
+        for entry in sorted(self._story_files.get(key, ()), key=lambda entry: entry.epic != card.epic):
+            path = self._path(entry.path)
+            if path not in self._shared:
+                self._shared[path] = SpecFile(path, self._read(path))
+            if spec := self._shared[path].story(card.id, self._stories):
                 yield spec
 
     def _path(self, name: str) -> Path:

@@ -15,7 +15,8 @@ from proofbook.project.wording import TICK, words_hash
 EMPTY = "(empty)"
 
 _LABEL_LEVEL = 7  # a label ranks below every heading
-_NO_CRITERION = re.compile(r"(?i)\W*+(?:tbd|todo|none|n/a|待定|无|(?:ac|[#\d,\s-])*+)\W*+|[(（].*[)）]|.*[:：]")
+_NO_CRITERION = re.compile(r"(?i)\W*+(?:tbd|todo|none|n/a|待定|无)?\W*+|[(（].*[)）]|.*[:：]")
+_REFERENCES = re.compile(r"(?i)(?:ac|[#,\s-])*+\d(?:ac|[#\d,\s-])*+")  # `AC: 1, 2` under a task
 _ROW_LABEL = re.compile(rf"(?i)[*_`]*+(?:AC[-_ ]?|#)?\d[\d.]*+[a-z]?[*_`]*+|{TICK}")
 _PROGRESS_HEADER = re.compile(r"(?i)\W*(?:status|state|done|result|met|verified|状态|狀態|结果|完成)\W*")
 _HASH_NUMBER = re.compile(r"#(\d+)\s+")
@@ -27,6 +28,7 @@ class _Draft(Struct):
     group: str
     indent: int = 0
     level: int = _LABEL_LEVEL  # of the heading that is its title
+    counts: bool = True  # False for an item that is held only so that those nested in it are passed over too
     stray: bool = False  # outside any criteria section, so it counts only where no section gives criteria
 
 
@@ -96,11 +98,19 @@ class _Reader:
             self._extend(line)
         elif line.kind == "text" or self._section:
             self._read_text(line)
-        self._after_gap = line.kind in ("heading", "rule", "fence")
+        else:
+            self.promised |= not self._shut and bool((item := items.item_of(line.text)) and item.ticked)
+        self._after_gap = line.kind in ("rule", "fence")
 
     def _starts_own(self, line: Line) -> bool:
         """Whether an indented line is no part of the criterion above it."""
-        return bool(self._open and self._open.form == "titled" and line.kind == "text" and items.is_title(line.text))
+        if not self._open or line.kind != "text":
+            return False
+        if not self._open.counts:
+            item = items.item_of(line.text)
+            label = label_of(item.text if item else line.text)
+            return label is not None and label.meaning == "criteria"
+        return self._open.form == "titled" and items.is_title(line.text)
 
     def _read_heading(self, line: Line) -> None:
         title, section = line.text, self._section
@@ -133,7 +143,7 @@ class _Reader:
         if section.indent >= 0:
             return False
         if section.labelled:
-            return is_criterion or (level >= max(section.level, 3) and meaning != "aside")
+            return is_criterion or (level >= max(section.level, 3) and meaning != "tasks")
         return level > section.level or (is_criterion and level == section.level)
 
     def _group_above(self, level: int) -> str:
@@ -143,7 +153,7 @@ class _Reader:
         self.promised, self._open, self._shut = True, None, None
         outer = self._section
         if outer and not outer.labelled and (section.labelled or section.level > outer.level):
-            # Inside a criteria section another such name only starts a new list; the outer one still says where it ends.
+            # Inside a criteria section, another such name starts a new list; the outer one says where they end.
             self._section = _Section(outer.level, group=outer.group)
         else:
             # The heading above a section tells apart several in one spec, as with Kiro's requirements.
@@ -152,28 +162,31 @@ class _Reader:
 
     def _divide(self, section: _Section, name: str, meaning: Meaning, level: int) -> None:
         """A sub-heading or a later label: decide which of the items below it are still criteria."""
-        is_label = level == _LABEL_LEVEL
-        if not section.filled and meaning != "aside" and level > section.level:
+        is_label, is_aside = level == _LABEL_LEVEL, meaning in ("aside", "tasks")
+        if not section.filled and level > section.level and not (is_aside and section.labelled):
             section.grouped_by = section.grouped_by or level
-        if meaning == "aside":
-            is_group = False
-        elif not is_label and not section.labelled:
-            is_group = True
+        if is_label or section.labelled:
+            is_group = not section.checklist and (section.grouped_by == level or not (section.labelled or is_aside))
         else:
-            is_group = not section.checklist and (not section.labelled or section.grouped_by == level)
+            is_group = True
         takes_checkboxes = is_label or section.checklist or not section.filled or not section.labelled
         section.takes = "all" if is_group else "checkboxes" if takes_checkboxes else "nothing"
         section.group = name
 
     def _read_text(self, line: Line) -> None:
         section, current = self._section, self._open
-        if section and line.indent <= section.indent:
-            section = current = self._section = self._open = None
         item = items.item_of(line.text)
+        if section and line.indent <= section.indent:
+            if item and item.ticked and not section.filled:
+                section.indent = -1  # the checklist stands beside its label, not under it
+            else:
+                section = current = self._section = self._open = None
         if item and item.form == "decimal" and current and current.form == "listed" and not self._after_gap:
             item = None  # a wrapped line that starts with a number
         label = None if item and item.form == "titled" else label_of(item.text if item else line.text)
-        if label and label.meaning == "criteria" and not (item and (item.ticked or (section and section.indent < 0))):
+        # A checkbox, or an item of a list of criteria, is no label however it begins.
+        is_listed = item and (item.ticked or (section and section.indent < 0 and section.takes == "all"))
+        if label and label.meaning == "criteria" and not is_listed and not _REFERENCES.fullmatch(label.rest):
             self._read_criteria_label(label, line, in_list=item is not None and item.form == "listed")
         elif item:
             self._read_item(item, line)
@@ -194,11 +207,12 @@ class _Reader:
 
     def _is_break(self, label: Label) -> bool:
         """Whether a label ends the open criterion, or is only a line of it such as `**Expected:** 200`."""
-        if not self._open or label.meaning in ("done", "never"):
+        if not self._open or label.meaning == "done":
             return True
         if self._open.level < _LABEL_LEVEL:
-            return False
-        return not label.rest or label.meaning == "aside" or (self._after_gap and self._open.form != "titled")
+            return label.meaning == "never"
+        is_known = label.bold and label.meaning != "other"
+        return not label.rest or is_known or (self._after_gap and self._open.form != "titled")
 
     def _read_criteria_label(self, label: Label, line: Line, *, in_list: bool) -> None:
         self._begin(_Section(self._heading.level, labelled=True, indent=line.indent if in_list else -1))
@@ -210,18 +224,19 @@ class _Reader:
         self._open = None
         if self._shut and self._shut[0] == _LABEL_LEVEL:
             self._shut = None
-        if label.meaning in ("done", "never"):
+        if label.meaning in ("done", "never") and not label.rest:
             self._shut = self._shut or (_LABEL_LEVEL, label.meaning)
             return
         self.promised |= not self._shut and hints_at_criteria(label.name)
-        if self._section:
+        # A label with its own text is a remark between the items of a plain list.
+        if self._section and (self._section.checklist or not label.rest):
             self._divide(self._section, label.name, label.meaning, _LABEL_LEVEL)
 
     def _read_item(self, item: items.Item, line: Line) -> None:
         section, current = self._section, self._open
         numbered = items.is_title(item.text)
         self.promised |= (item.ticked or numbered) and not (self._shut and self._shut[1] == "done")
-        if current and current.form == "titled" and self._is_part(current, item, numbered):
+        if current and current.form == "titled" and not numbered and items.is_title(current.lines[0]):
             self._extend(line)
         elif self._shut or not section:
             self._open = None
@@ -233,14 +248,7 @@ class _Reader:
             section.checklist |= item.ticked
             self._add(_Draft(item.form, [item.text], section.group, line.indent))
         else:
-            self._open = None
-
-    @staticmethod
-    def _is_part(titled: _Draft, item: items.Item, numbered: bool) -> bool:
-        """Whether an item is a step of the titled criterion above it."""
-        if numbered:
-            return False
-        return titled.level < _LABEL_LEVEL or not item.ticked or items.is_title(titled.lines[0])
+            self._open = _Draft("listed", [item.text], "", line.indent, counts=False)
 
     def _read_row(self, line: Line) -> None:
         section = self._section

@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from proofbook.project.names import ID
 
-Meaning = Literal["criteria", "done", "never", "aside", "step", "other"]
+Meaning = Literal["criteria", "done", "never", "tasks", "aside", "step", "other"]
 
 _CRITERIA = (
-    r"(?:[\w-]+ )?acceptance[ _-]?(?:criteria|criterion|criterias|scenarios?|conditions?)|acceptance(?: tests?| checklist)?"
-    r"|acs?|criteria|(?:功能|非功能|补充|補充)?[验驗]收(?:标准|標準|准则|準則|条件|條件|基线|基線|场景|場景|清单|清單|要求|项)?"
+    r"(?:[\w-]+ )?acceptance[ _-]?(?:criterias?|criterion|scenarios?|conditions?)"
+    r"|acceptance(?: tests?| checklist)?|acs?|criteria"
+    r"|(?:功能|非功能|补充|補充)?[验驗]收(?:标准|標準|准则|準則|条件|條件|基线|基線|场景|場景|清单|清單|要求|项)?"
     r"|受け?入れ?(?:基準|条件)"
 )
 _MEANINGS: tuple[tuple[Meaning, str], ...] = (
@@ -22,16 +23,17 @@ _MEANINGS: tuple[tuple[Meaning, str], ...] = (
         r"success criteria|成功(?:标准|標準|基準)|evaluation contract|expected evidence|scorer focus|builder notes"
         r"|out of scope|non-?goals|非目标|范围外|範圍外",
     ),
+    ("tasks", r"(?:implementation |sub)?tasks|implementation plan|子?任务"),
     (
         "aside",
-        r"(?:\w+ )?notes?|(?:sub)?tasks|files|dependencies|depends on|references|links|design|context|risks"
-        r"|(?:open )?questions|implementation(?: \w+)?|user story|备注|備註|说明|說明|依赖|依賴|任务|文件|参考|用户故事",
+        r"(?:\w+ )?notes?|files|dependencies|depends on|references|links|design|context|risks"
+        r"|(?:open )?questions|implementation(?: \w+)?|user story|备注|備註|说明|說明|依赖|依賴|文件|参考|用户故事",
     ),
     ("step", r"given|when|then|and|but|假如|假设|当|那么|并且"),
 )
 _MEANING = re.compile("|".join(f"(?P<{meaning}>{names})" for meaning, names in _MEANINGS))
 _DECORATION = re.compile(rf"</?\w[^<>]*>|[(（][^()（）]*[)）]|\{{#[\w-]*\}}|[*`]|(?<![\w-])(?=[A-Z]+-){ID}")
-_NUMBERING = re.compile(r"^[\W_]*+(?:(?:\d[\d.]*+|[一二三四五六七八九十]++、|[ivx]++\.)[\W_]*+)?")
+_NUMBERING = re.compile(r"^[\W_]*+(?:(?:\d[\d.]*+|\w、|[ivx]++\.)[\W_]*+)?")
 _SUBTITLE = re.compile(r"[:：/|·—–]| - ")
 _LIKE_CRITERIA = re.compile(r"accepta?[ne]|(?<!success )criteri|[验驗]收|受け?入|\bacs?\b|scenario|checklist")
 _LABEL = re.compile(
@@ -45,6 +47,7 @@ class Label(Struct, frozen=True):
     name: str
     meaning: Meaning
     rest: str  # what follows it on its line
+    bold: bool = False
 
 
 def meaning_of(title: str) -> Meaning:
@@ -66,7 +69,7 @@ def label_of(text: str) -> Label | None:
     if name := found["bold"]:
         rest = found["after"].strip()
         is_label = not rest or found["colon"] or name.rstrip().endswith((":", "："))
-        return Label(name.rstrip(":： "), meaning_of(name), rest) if is_label else None
+        return Label(name.rstrip(":： "), meaning_of(name), rest, bold=True) if is_label else None
     meaning = meaning_of(found["plain"])
     # Without bold or a colon, a lone word such as `criteria` is more likely the end of a wrapped sentence.
     if meaning == "other" or (found["rest"] is None and (meaning != "criteria" or text[0].islower())):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
 
 _FENCE = re.compile(r"(?:[-*+] +)?(`{3,}+(?!.*`)|~{3,}+)")
-_CODE_OR_COMMENT = re.compile(rf"{CODE_SPAN}|<!--.{{0,2000}}?-->")
+_CODE_OR_COMMENT = re.compile(rf"{CODE_SPAN}|<!--(?:(?!<!--).)*?-->")
 
 
 def without_comments(line: str) -> str:

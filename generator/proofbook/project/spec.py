@@ -20,6 +20,7 @@ from proofbook.project.stories import Stories, declared_id
 MOST_LINES = 50_000
 
 _MODES: tuple[Mode, ...] = get_args(Mode)
+_NEARLY_MODE_KEY = re.compile(r"ev[idenacs]{4,8}_?m[odes]{2,4}")
 _NO = frozenset({"false", "no", "off", "0", "null", "~", "none"})
 _NO_REASON = _NO | {"true", "yes", "on", "1", "y", "n", "n/a", "todo", "tbd"}
 
@@ -40,6 +41,7 @@ class SpecFile:
         except Unreadable as error:
             raise self._invalid(error.problem, error.cure, self._offset + error.index + 1) from None
         self._parts: dict[str, list[Line]] | None = None
+        self._check_mode_key()
 
     def whole(self, card: str) -> Spec:
         """The spec of the card that owns the file."""
@@ -77,7 +79,7 @@ class SpecFile:
             summary=_summary(lines),
             body="\n".join(self._source[line.index] for line in lines).strip("\n"),
             criteria=criteria,
-            promises_criteria=promised or any(hints_at_criteria(key.replace("_", " ")) for key in self._fields),
+            promises_criteria=promised or self._may_lack_criteria(),
             mode=declared[0] if declared else None,
             screenshot_exempt=exemption if re.search(r"\w", exemption) and exemption.lower() not in _NO_REASON else "",
             deliverable_urls=tuple(url for url in dict.fromkeys(urls) if url.lower() not in _NO),
@@ -88,11 +90,26 @@ class SpecFile:
             estimate_minutes=int(minutes) if re.fullmatch(r"[0-9]{1,9}", minutes) else None,
         )
 
+    def _may_lack_criteria(self) -> bool:
+        """Whether they lie in the front matter, or the file is empty, as a failed save leaves it."""
+        if not self._fields:
+            return not any(line.strip() for line in self._source)
+        return any(hints_at_criteria(key.replace("_", " ")) for key in self._fields)
+
     def _all(self, *keys: str) -> list[Field]:
         return [field for key in keys for field in self._fields.get(key, ())]
 
     def _text(self, key: str, *, words: bool = False) -> str:
         return next((field.words if words else field.text for field in self._all(key)), "")
+
+    def _check_mode_key(self) -> None:
+        """A mode that goes unread lifts a requirement, so a doubtful key is an error."""
+        given = self._all("evidence_mode")
+        if len({field.text for field in given}) > 1:
+            raise self._invalid("`evidence_mode` is given twice", "Keep one.", given[-1].line)
+        for key, (field, *_) in self._fields.items():
+            if key != "evidence_mode" and _NEARLY_MODE_KEY.fullmatch(key):
+                raise self._invalid(f"`{key}` is not a known key", "Write `evidence_mode`.", field.line)
 
     def _mode(self, name: str, line: int) -> Mode:
         wanted = keyword(name.strip("`* ")).replace("_", "")

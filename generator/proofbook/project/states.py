@@ -31,12 +31,13 @@ _MARKERS: tuple[tuple[State, str, str, str], ...] = (
         r"hold|blocked|deferred|paused|waiting",
         "暂停|暫停|暂缓|暫緩|搁置|擱置|阻塞|挂起|掛起|延期",
     ),
+    ("unknown", "❌|✗|❓", "failed|reopened|reverted", "失败|失敗|重开"),
     (
         "done",
         r"(?<!not )(?:✅|✔|☑|✓|\[x\])",
         # After another word or a share (`almost done`, `80% done`, `部分完成`) it is not a state.
         r"(?<![a-z%][ _-])(?:done|completed?|finished)(?!\?)",
-        r"已完成(?! ?\d+ ?%)|(?<![\u4e00-\u9fff%])完成(?![中度]| ?\d+ ?%)",
+        r"已完成(?! ?\d+ ?%)|(?<![\w%])完成(?![中度]| ?\d+ ?%)",
     ),
 )
 _FIRST_MARKER = re.compile(

@@ -19,11 +19,14 @@ class Stories:
         self._ids = frozenset(ids)
         self._families = ROLL_FAMILIES | {family(card) for card in self._ids}
 
+    def knows_family(self, card: str) -> bool:
+        return family(card) in self._families
+
     def named_by(self, title: str, level: int) -> str:
         """The upper-case id of the card whose story this heading starts, if any."""
         for found in _ID_IN_TEXT.finditer(title):
             card, before = found[0].upper(), title[: found.start()]
-            if card in self._ids or (family(card) in self._families and is_id(found[0])):
+            if card in self._ids or (self.knows_family(card) and is_id(found[0])):
                 in_passing = _REMARK.search(before) or (level > 3 and re.search(r"[^\W\d_]", before))
                 return "" if in_passing else card
         return ""

@@ -22,9 +22,13 @@ class YamlFile:
         try:
             self._check_size(text)
             self._root: Node | None = yaml.compose(text, _Loader)
-        except yaml.YAMLError as error:
-            mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "a control code"
-            raise self._error(f"not valid YAML ({problem})", "Mend that line.", mark.line if mark else 0) from None
+        except yaml.reader.ReaderError as error:
+            index = text.count("\n", 0, max(text.find(chr(error.character)), 0))
+            raise self._error("holds a control code", "Remove it.", index) from None
+        except yaml.MarkedYAMLError as error:
+            cure = "Use plain spaces, not tabs, and quote text that starts with a sign or holds `: `."
+            mark, problem = error.problem_mark, error.problem
+            raise self._error(f"not valid YAML ({problem})", cure, mark.line if mark else 0) from None
         self._check_keys(self._root, set())
 
     def node(self, key: str) -> Node | None:
@@ -77,7 +81,7 @@ class YamlFile:
             count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
             if count > MOST_VALUES or len(opened) > DEEPEST_NESTING:
                 problem = f"more than {MOST_VALUES:,} values with its aliases written out, or {DEEPEST_NESTING} levels"
-                raise self._error(problem, "Simplify it.", event.start_mark.line)
+                raise self._error(problem, "Simplify it.", event.start_mark.line if event.start_mark else 0)
 
     def _check_keys(self, node: Node | None, checked: set[int]) -> None:
         if not isinstance(node, MappingNode) or id(node) in checked:
@@ -112,8 +116,7 @@ def with_value(text: str, key: str, value: str) -> str:
     bom, text = text[: text.startswith("\ufeff")], text.removeprefix("\ufeff")
     written = yaml.safe_dump([value], width=1 << 20, allow_unicode=True)[2:].rstrip("\n")
     quoted = yaml.safe_dump(value, default_style='"', width=1 << 20).rstrip("\n")
-    # The Python loader's marks count characters, as slices do.
-    root = yaml.compose(text, yaml.SafeLoader)
+    root = yaml.compose(text, _Loader)
     mapping = root if isinstance(root, MappingNode) else None
     if "\n" in written or (mapping and mapping.flow_style):
         written = quoted
