@@ -6,7 +6,7 @@ import re
 _COLOUR = r"(?:\x1b|#x1B)(?:\[[0-?]*+[ -/]*+[@-~]|\(B)"
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?"
 _LINE_PREFIXES = (
-    rf"\d{{4}}-\d\d-\d\d[T ]{_CLOCK}(?: \d\d[OE][ +])?",  # GitHub Actions, GitLab
+    rf"\d{{4}}-\d\d-\d\d[T ]{_CLOCK}(?: \d\d[OE]\+?)?",  # GitHub Actions, GitLab
     rf"\[(?:\d{{4}}-\d\d-\d\d[T ])?{_CLOCK}\]",  # Jenkins, TeamCity
     _CLOCK,
     r"#\d++ \d++\.\d++",  # docker build
