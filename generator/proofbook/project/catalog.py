@@ -1,6 +1,7 @@
 """The project's cards: what the backlog lists, where each one lies, and its spec."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -22,8 +23,7 @@ if TYPE_CHECKING:
 
 LARGEST_SPEC = 2 * files.MB
 
-# Up to this many ids, looking for each in a text is quicker than picking out all of the text's ids.
-_FEW_IDS = 40
+_ID_PART = re.compile(r"-([A-Z0-9]++(?:\.\d++)*+)")
 
 
 class Catalog:
@@ -147,11 +147,12 @@ class Catalog:
     def _place(self, keys: list[str]) -> dict[str, str]:
         epics = {key: owner[0].epic for key in keys if (owner := self._owner(key))}
         wanted = {key for key in keys if key not in epics}
+        endings = {key.rpartition("-")[2] for key in wanted}
         texts = self._all_texts()
         while wanted and (found := next(texts, None)):
             epic, text = found
-            upper = text.upper()
-            if len(wanted) > _FEW_IDS or any(key in upper for key in wanted):
+            # Most files hold no wanted id's last part, and that is far quicker to see than which ids they name.
+            if not endings.isdisjoint(_ID_PART.findall(text.upper())):
                 for key in wanted.intersection(ids_in(text, self.ids)):
                     epics[key] = epic
                     wanted.remove(key)
