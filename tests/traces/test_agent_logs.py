@@ -176,7 +176,7 @@ def test_any_other_file_is_refused_with_what_is_accepted(tmp_path, content):
 def test_a_review_gets_the_ends_of_a_long_trajectory_masked_before_the_cut(tmp_path):
     steps = [actf_step(n, command="env", result="x " * (n + 400) + TOKEN + " y" * 3000) for n in range(1, 301)]
     shown = for_review(read_trajectory(save(tmp_path / "t", actf(steps))), Masker())
-    assert (shown.omitted_steps, shown.steps[-1].number) == (100, 300)
+    assert (shown.omitted.steps, shown.tally.calls, shown.steps[-1].number) == (100, 300, 300)
     assert "ghp_" not in repr(shown) and len(repr(shown)) < 500_000 and shown.steps[0].calls[0].result.cut
 
 

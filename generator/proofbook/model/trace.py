@@ -1,5 +1,7 @@
 """What an agent did, whichever tool wrote it down."""
 
+from binascii import b2a_base64
+from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
@@ -12,6 +14,10 @@ class Image(Struct, frozen=True):
     data: bytes
     width: int = 0
     height: int = 0
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{b2a_base64(self.data, newline=False).decode()}"
 
 
 class Passage(Struct, frozen=True):
@@ -48,6 +54,22 @@ class Usage(Struct, frozen=True):
     cost_usd: float | None = None
 
 
+class StepHead(Struct, frozen=True, kw_only=True):
+    """A step while it is folded."""
+
+    number: int
+    gist: str  # whole, since it may be cut only after masking
+    usage: Usage
+    seconds: float | None
+    stop_reason: str
+    calls: int
+    failures: int
+    asked: bool  # a user spoke
+    reasoned: bool
+    delegated: bool
+    invalid: bool
+
+
 class Step(Struct, frozen=True, kw_only=True):
     """One reply of the model, with the message before it and the results of its calls."""
 
@@ -64,9 +86,33 @@ class Step(Struct, frozen=True, kw_only=True):
     delegated: bool = False  # a sub-agent's
     invalid: bool = False
 
-    @property
-    def failures(self) -> int:
-        return sum(call.failed for call in self.calls)
+    def head(self) -> StepHead:
+        said = self.user.text.strip() or self.reply.text.strip()
+        called = " · ".join(call.command or call.name for call in self.calls)
+        return StepHead(
+            number=self.number,
+            gist=said or called or self.notice.text or self.reasoning.text,
+            usage=self.usage,
+            seconds=self.seconds,
+            stop_reason=self.stop_reason,
+            calls=len(self.calls),
+            failures=sum(call.failed for call in self.calls),
+            asked=bool(self.user),
+            reasoned=bool(self.reasoning),
+            delegated=self.delegated,
+            invalid=self.invalid,
+        )
+
+
+class Tally(Struct, frozen=True):
+    steps: int = 0
+    calls: int = 0
+    failures: int = 0
+
+    def plus(self, steps: Sequence[Step]) -> "Tally":
+        calls = [call for step in steps for call in step.calls]
+        failures = sum(call.failed for call in calls)
+        return Tally(self.steps + len(steps), self.calls + len(calls), self.failures + failures)
 
 
 class Tool(Struct, frozen=True):
@@ -89,7 +135,12 @@ class Trajectory(Struct, frozen=True, kw_only=True):
     error: str = ""  # how it ended, if it ended badly
     unfinished: bool = False  # the format marks an end, and this log has none
     unreadable_lines: int = 0
-    omitted_steps: int = 0  # left out of the middle, for size
+    omitted: Tally = Tally()  # left out of `steps`, for size
+    omitted_after: int = 0  # how many of `steps` come before them
+
+    @property
+    def tally(self) -> Tally:
+        return self.omitted.plus(self.steps)
 
     def commands(self) -> tuple[str, ...]:
         """The shell commands that the agent ran, in order."""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from proofbook.evidence.pictures import publishable, without_pictures
 from proofbook.model.trace import Image, Passage, Step
 
-LINE = 160  # characters of a one-line summary
+LINE = 200  # characters of a tool's name, or of the command in a step's head
 
 
 class Cutter:
@@ -26,10 +26,10 @@ class Cutter:
             calls=tuple(
                 replace(
                     call,
-                    name=one_line(call.name),
+                    name=call.name[:LINE],
                     arguments=call.arguments and self.passage(call.arguments),
                     result=call.result and self.passage(call.result),
-                    command=one_line(call.command),
+                    command=call.command[:LINE],
                 )
                 for call in step.calls
             ),
@@ -52,8 +52,3 @@ class Cutter:
 def passages(step: Step) -> Iterator[Passage]:
     sides = (side for call in step.calls for side in (call.arguments, call.result))
     return filter(None, (step.user, step.reasoning, step.reply, step.notice, *sides))
-
-
-def one_line(text: str) -> str:
-    line = " ".join(text[: 8 * LINE].split())
-    return line if len(line) <= LINE else line[: LINE - 1] + "…"
