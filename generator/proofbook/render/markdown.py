@@ -1,10 +1,14 @@
-"""Users' markdown as HTML that holds no markup of theirs and loads nothing. The parser is imported on need."""
+"""Users' markdown as HTML that holds no markup of theirs and loads nothing. The parser is imported on need.
+
+A picture in base64 has passed no visibility check, so it is taken out wherever in the text it stands.
+"""
 
 import re
 from collections.abc import Mapping
 
 from markupsafe import Markup, escape
 
+from proofbook.evidence.pictures import without_pictures
 from proofbook.model.pages import Picture
 from proofbook.render.strings import Strings
 
@@ -24,7 +28,7 @@ def blocks(
     anchor: str = "",
 ) -> Markup:
     """`level` is that of the text's top heading. Headings get ids, which start with `anchor`, if that is given."""
-    text = text.strip("\n").rstrip()
+    text = without_pictures(text).strip("\n").rstrip()
     if _PLAIN.fullmatch(text):
         return Markup(f"<p>{_spans(text)}</p>")
     if not text:
@@ -36,6 +40,7 @@ def blocks(
 
 def inline(t: Strings, text: str) -> Markup:
     """One line, such as a title, without a paragraph round it."""
+    text = without_pictures(text)
     if not text or _PLAIN.fullmatch(text):
         return Markup(_spans(text))
     from proofbook.render.commonmark import Setting, to_inline_html
@@ -49,7 +54,7 @@ def picture_sources(text: str) -> list[str]:
         return []
     from proofbook.render.commonmark import image_sources
 
-    return image_sources(text)
+    return image_sources(without_pictures(text))
 
 
 def _spans(text: str) -> str:

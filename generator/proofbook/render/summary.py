@@ -24,7 +24,7 @@ _SIGN_OFF_BYTES = 5_000
 _VERDICT_SIGNS = {"pass": "✅", "refused": "❌", "not-required": "➖"}
 # Code, and what a forge links or expands even when it is escaped: addresses, mentions, issue numbers and emoji.
 _LITERAL = re.compile(
-    r"`([^`]+)`|((?:[a-z][a-z0-9+.-]*://|www\.)[^\s`<>()\[\]]*|[\w.+-]*@[\w./-]+|(?:[#!]|\bGH-)\d+|:(?-i:[a-z+])[\w+-]*:)",
+    r"`([^`]+)`|((?:[a-z]*://|www\.)[^\s`<>()\[\]]*|[\w.+-]*@[\w./-]+|(?:[#!]|\bGH-)\d+|:(?-i:[a-z+])[\w+-]*:)",
     re.IGNORECASE | re.ASCII,
 )
 _BOLD = re.compile(r"(`[^`]+`)|\*\*(\w[^*]*)\*\*")  # its stars would show once escaped; code keeps its own
@@ -74,7 +74,7 @@ def _criterion(t: Strings, ruling: Ruling) -> str:
 
 
 def _section(t: Strings, title: str, items: list[str], room: int) -> list[str]:
-    kept = []
+    kept: list[str] = []
     for item in items:
         room -= len(item.encode(errors="replace")) + 1
         if room < 0:

@@ -43,7 +43,7 @@ document.addEventListener("click", ({ target }) => {
   if (target.dataset.unfold) for (const fold of document.querySelectorAll(target.dataset.unfold)) fold.open = true;
 });
 
-// A link opens the folds round its target
+// A link opens the folds round its target, and those of a criterion
 function reveal(hash) {
   let target;
   try {
@@ -52,6 +52,7 @@ function reveal(hash) {
     return;
   }
   for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  for (const fold of target?.querySelectorAll(":scope:is(article) details") ?? []) fold.open = true;
   target?.scrollIntoView();
 }
 addEventListener("hashchange", () => reveal(location.hash));
