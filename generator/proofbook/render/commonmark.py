@@ -1,6 +1,7 @@
 """markdown-it, set to pass no HTML, hide comments, link only to the web or the page, and load no picture."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -20,6 +21,7 @@ from proofbook.render.urls import picture_url, safe_url
 
 LONGEST_REFERENCE = 2000  # characters of a link that is defined once and used by name
 _MARKUP = re.compile(r"[\n\\`*_<&~]|\][(\[]|\[(?![ xX]\])")
+_LINE_END = re.compile(r"[ \t]{0,80}(?:\n|$)")
 _TASK = re.compile(r"\[([ xX])\]\s+")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 
@@ -78,21 +80,23 @@ def _parse_inlines(state: StateCore) -> None:
 
 def _comment_end(state: StateBlock | StateInline, start: int) -> int:
     """Where the comment that opens at `start` ends; 0 if none opens there or it never closes."""
-    if not state.src.startswith("<!--", start) or state.env.get("unclosed") is state.src:
+    if not state.src.startswith("<!--", start):
         return 0
-    end = state.src.find("-->", start + 2)
-    if end < 0:
-        state.env["unclosed"] = state.src  # so that a text of openings is searched once
-    return end + 3 if end >= 0 else 0
+    # Found once for each text, or a text of openings would be searched again from every one.
+    known = state.env.setdefault("comment ends", {})
+    if state.src not in known:
+        known[state.src] = [found.end() for found in re.finditer("-->", state.src)]
+    ends: list[int] = known[state.src]
+    place = bisect_left(ends, start + len("<!-->"))
+    return ends[place] if place < len(ends) else 0
 
 
 def _block_comment(state: StateBlock, line: int, last: int, silent: bool) -> bool:
     end = _comment_end(state, state.bMarks[line] + state.tShift[line])
     if not end or state.is_code_block(line):
         return False
-    while line < last and state.eMarks[line] < end:
-        line += 1
-    if line == last or state.src[end : state.eMarks[line]].strip():
+    line = bisect_left(state.eMarks, end, line, last)
+    if line == last or not _LINE_END.match(state.src, end):
         return False
     if not silent:
         state.line = line + 1
