@@ -1,5 +1,7 @@
 """The one error that users see."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 
@@ -10,6 +12,11 @@ class ProofbookError(Exception):
         place = f"{shown_path(path)}{f':{line}' if line else ''}: " if path else ""
         super().__init__(" ".join(f"{place}{problem.rstrip('.')}. {cure}".split()))
         self.code = code
+        self._parts = partial(ProofbookError, code, problem, cure, path=path, line=line)
+
+    def __reduce__(self) -> tuple[Callable[[], "ProofbookError"], tuple[()]]:
+        """So that it can cross from a worker process."""
+        return self._parts, ()
 
 
 def shown_path(path: Path) -> str:

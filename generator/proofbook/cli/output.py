@@ -1,7 +1,10 @@
 """All that a command prints passes through here: masked, and with no control code left raw."""
 
 import re
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +13,8 @@ import click
 from proofbook.errors import ProofbookError
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from proofbook.model.settings import Language
     from proofbook.pipeline.context import Context
     from proofbook.privacy.masking import Masker
@@ -50,8 +55,36 @@ def say(*pieces: Piece, err: bool = False) -> None:
         text, style = (piece, "") if isinstance(piece, str) else piece
         text = _CONTROL.sub(_visible, masker.mask(text))
         colour = style if style not in ("", "bold", "dim") else None
-        line += click.style(text, fg=colour, bold=style == "bold" or None, dim=style == "dim" or None) if style else text
+        line += (
+            click.style(text, fg=colour, bold=style == "bold" or None, dim=style == "dim" or None) if style else text
+        )
     click.echo(line, err=err)
+
+
+def masked(text: str) -> str:
+    """For text that is about to be cut short, which could leave a secret unrecognisable."""
+    return _masker().mask(text)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """On a terminal, a bar that appears with the first report of progress."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    with ExitStack() as stack:
+
+        @cache
+        def bar() -> "Progress":
+            from rich.console import Console
+            from rich.progress import Progress
+
+            # No refreshing thread: workers may be forked while the bar shows.
+            shown = stack.enter_context(Progress(console=Console(stderr=True), transient=True, auto_refresh=False))
+            shown.add_task(label)
+            return shown
+
+        yield lambda done, total: bar().update(bar().task_ids[0], completed=done, total=total, refresh=True)
 
 
 def warn(text: str) -> None:
@@ -84,10 +117,15 @@ def _visible(found: re.Match[str]) -> str:
 
 
 def _masker() -> "Masker":
-    from proofbook.privacy.masking import Masker
-
     try:
-        return _context.masker if _context else Masker()
+        return _context.masker if _context else _plain_masker()
     except (ProofbookError, OSError):
         # The error that is being reported may be about the policy itself.
-        return Masker()
+        return _plain_masker()
+
+
+@cache
+def _plain_masker() -> "Masker":
+    from proofbook.privacy.masking import Masker
+
+    return Masker()

@@ -150,5 +150,5 @@ def _prefixed(prefix: bytes, name: bytes) -> bytes:
 
 
 def _unquoted(name: bytes) -> str:
-    raw: bytes = codecs.escape_decode(name[1:-1])[0] if name.startswith(b'"') else name  # type: ignore[assignment]
+    raw: bytes = codecs.escape_decode(name[1:-1])[0] if name.startswith(b'"') else name
     return raw.decode(errors="backslashreplace")

@@ -38,8 +38,9 @@ class Repo:
             source.write(stdin or b"")
             source.seek(0)
             running = self._git.execute(command, istream=source, as_process=True, env=_ENVIRONMENT)
+        assert running.proc and running.proc.stdout
         with running.proc as process:
-            yield process.stdout
+            yield running.proc.stdout
             _, complaint = process.communicate()
         if check and process.returncode:
             problem = f"`git {args[0]}` failed: {complaint.decode(errors='replace').strip()[-300:]}"

@@ -47,7 +47,9 @@ class WorkTree:
         names = list(files)
         for start in range(0, len(names), _PATHS_A_CALL):
             batch = names[start : start + _PATHS_A_CALL]
-            hashes.update(zip(batch, self._repo.lines("hash-object", "--", *map(files.__getitem__, batch)), strict=True))
+            hashes.update(
+                zip(batch, self._repo.lines("hash-object", "--", *map(files.__getitem__, batch)), strict=True)
+            )
         return hashes
 
     def committed(self, commit: str) -> dict[str, str] | None:

@@ -23,6 +23,7 @@ class Item(Struct, frozen=True, omit_defaults=True):
     tests: tuple[str, ...] = ()
     commit: str = ""
     reproduction: bool = False  # `"expect": "failure"`
+    names: int = 0  # the criterion number in the names of `tests`, which stays when the criterion moves
     why: str = ""  # the drafter's reason
     score: float | None = None  # of a match by wording
 
@@ -41,6 +42,15 @@ class Row(Struct, frozen=True, omit_defaults=True):
     index: int = -1  # its place in the file, which may hold more keys; -1 for a new row
 
 
+class NamedTest(Struct, frozen=True):
+    """A test whose name or property gives a criterion's number, and the criterion that it meant by it."""
+
+    test: str  # as a row would cite it
+    number: int
+    criterion: str  # hash
+    report: str
+
+
 class Recording(Struct, frozen=True, omit_defaults=True):
     """One command that `record` ran."""
 
@@ -55,11 +65,11 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     reports: tuple[str, ...] = ()
     failed_tests: tuple[str, ...] = ()  # the first few, by name
     missing_reports: tuple[str, ...] = ()  # asked for, but not written by the command
-    attachments: dict[str, tuple[str, ...]] = {}  # test name -> files
+    attachments: dict[str, tuple[str, ...]] = {}  # test name -> files; "" for screenshots that the command saved
     hashes: dict[str, str] = {}  # file -> SHA-256 when it was stored
     criteria: tuple[str, ...] = ()  # the hashes of the card's criteria at the time, in order
     proves: tuple[str, ...] = ()  # the hashes of those given with --ac
-    test_links: dict[str, tuple[str, ...]] = {}  # test name -> the hashes of the criteria that it names
+    named: tuple[NamedTest, ...] = ()
     flaky: tuple[str, ...] = ()  # tests that the runner's output shows to have passed on a retry
     replace: bool = False
     code: CodeState | None = None

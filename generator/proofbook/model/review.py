@@ -47,6 +47,7 @@ class Review(Struct, frozen=True, kw_only=True):
     traces: tuple[str, ...] = ()  # exhibits that are transcripts
     clearance: Clearance = Clearance("unknown", "unasked")
     masked: int = 0  # secrets masked in this record
+    page: str = ""  # SHA-256 of the review page
     inputs: str = ""  # a digest of all that the verdict and the page rest on
 
 

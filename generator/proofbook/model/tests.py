@@ -28,7 +28,8 @@ class Tally(Struct, frozen=True):
 
     @classmethod
     def of(cls, cases: Iterable[Case]) -> "Tally":
-        return cls(**Counter(case.outcome for case in cases))
+        counts = Counter(case.outcome for case in cases)
+        return cls(counts["passed"], counts["failed"], counts["skipped"])
 
 
 class Summary(Struct, frozen=True):

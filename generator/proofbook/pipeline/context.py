@@ -1,5 +1,8 @@
 """One command's view of the project. Each part is read, and its module imported, on first use."""
 
+import copy
+import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +12,8 @@ from proofbook.project.layout import Layout, find_layout
 
 if TYPE_CHECKING:
     from proofbook.git.repo import Repo
+    from proofbook.git.worktree import WorkTree
+    from proofbook.privacy.forge import Exposure
     from proofbook.privacy.masking import Masker
     from proofbook.project.catalog import Catalog
     from proofbook.render.theme import Theme
@@ -23,6 +28,15 @@ class Context:
     @classmethod
     def find(cls, start: Path, language: Language | None = None) -> "Context":
         return cls(find_layout(start), language)
+
+    def in_language(self, language: Language) -> "Context":
+        """With all that was read so far."""
+        if language == self.language:
+            return self
+        other = copy.copy(self)
+        other._language = language
+        vars(other).pop("theme", None)
+        return other
 
     @property
     def language(self) -> Language:
@@ -69,14 +83,43 @@ class Context:
         return Repo(data.resolve()) if elsewhere and data != self.layout.root else self.repo
 
     @cached_property
+    def is_project_path(self) -> Callable[[str], bool]:
+        """Whether a path from the repository's top is the project's own, and not in one of roll's folders."""
+        root = os.path.relpath(self.layout.root.resolve(), self.repo.top).replace(os.sep, "/")
+        own = tuple(f"{root}/{name}/".removeprefix("./") for name in self.layout.own_names)
+        return lambda path: not f"{path}/".startswith(own) and "/.roll/" not in f"/{path}/"
+
+    @cached_property
+    def worktree(self) -> "WorkTree":
+        from proofbook.git.worktree import WorkTree
+
+        return WorkTree(self.repo, self.is_project_path)
+
+    @cached_property
+    def exposure(self) -> "Exposure":
+        """Who can read the evidence repository. The forge is asked once a command, and its answer noted."""
+        from proofbook.privacy.forge import ask_forge
+        from proofbook.project.settings import remember_visibility
+
+        exposure = ask_forge(self.evidence_repo.push_urls(), self.local)
+        if self.local.last_visibility == "private" and exposure.visibility != "private":
+            self.alert(f"The repository was private and is now {exposure.visibility}: pictures are withheld.")
+        if deciding := next((r for r in exposure.remotes if r.visibility == exposure.visibility), None):
+            remember_visibility(self.layout, exposure.visibility, self.masker.mask(deciding.url))
+        elif self.local.last_visibility:
+            remember_visibility(self.layout, exposure.visibility, "")
+        return exposure
+
+    @cached_property
     def theme(self) -> "Theme":
         from proofbook.render.theme import Theme
 
         return Theme(self.language, self.layout.theme if self.layout.theme.is_dir() else None)
 
-    def alert(self, text: str) -> None:
+    def alert(self, text: str, *, warn: bool = True) -> None:
         """Raise an alert in roll's alert file, and warn the user of it."""
         from proofbook.project.alerts import raise_alert
 
         raise_alert(self.layout, self.repo.origin_url, self.masker.mask(text))
-        self.warnings.append(text)
+        if warn:
+            self.warnings.append(text)

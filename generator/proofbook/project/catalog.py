@@ -135,7 +135,8 @@ class Catalog:
         return told
 
     @cached_property
-    def _loose_paths(self) -> tuple[Path, ...]:
+    def loose_files(self) -> tuple[Path, ...]:
+        """The markdown files outside card folders, but for those named after a card."""
         return tuple(self._path(entry.path) for entries in self._tree.loose.values() for entry in entries)
 
     def _is_foreign(self, key: str) -> bool:
@@ -202,7 +203,7 @@ class Catalog:
             own += [self._path(entry.path) for entry in sorted(named, key=lambda entry: entry.epic != epic)]
         if own:
             # Whether its own spec is a stub is not known until it is read, so any loose file may hold its story.
-            return (*own, *self._loose_paths)
+            return (*own, *self.loose_files)
         return tuple(self._path(entry.path) for entry in self._story_files.get(key, ()))
 
     def _specs(self, card: Card) -> Iterator[Spec]:

@@ -47,6 +47,24 @@ class Layout(Struct, frozen=True):
     def theme(self) -> Path:
         return self.data / "theme"
 
+    @property
+    def audit_log(self) -> Path:
+        return self.roll / "evidence-audit.jsonl"
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        """What in the root is roll's and not the project's code."""
+        in_workspace = ("features", "backlog", "runtime", "issues", "theme", "index.json", "policy.yaml")
+        return (".roll", *(in_workspace if self.workspace else ()))
+
+    def run_parents(self, card: str, folder: Path) -> tuple[Path, ...]:
+        """The folders that hold a card's runs."""
+        return (folder, self.root / "issues" / card / "evidence") if self.workspace else (folder,)
+
+    def verification(self, card: str) -> Path:
+        """roll's oldest place for a card's map and runs. Read, never written."""
+        return self.roll / "verification" / card
+
 
 def find_layout(start: Path) -> Layout:
     for folder in (start, *start.parents):

@@ -26,14 +26,14 @@ def counted(recordings: Sequence[Recording]) -> list[Recording]:
 
 
 def criteria_of(recording: Recording) -> set[str]:
-    return {*recording.proves, *(name for names in recording.test_links.values() for name in names)}
+    return {*recording.proves, *(test.criterion for test in recording.named)}
 
 
 def _set_aside(recording: Recording, criteria: set[str]) -> Recording:
     return replace(
         recording,
         proves=tuple(name for name in recording.proves if name not in criteria),
-        test_links={test: tuple(n for n in names if n not in criteria) for test, names in recording.test_links.items()},
+        named=tuple(test for test in recording.named if test.criterion not in criteria),
     )
 
 

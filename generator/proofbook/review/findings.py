@@ -38,7 +38,9 @@ WORDING: dict[str, tuple[str, str, str]] = {
     "not-positive": (
         "not-proven",
         "The map gives this criterion as `{status}`.",
-        "Finish the work and prove it with " + _RECORD + ", then remove the row from `ac-map.json` or set it to `pass`.",
+        "Finish the work and prove it with "
+        + _RECORD
+        + ", then remove the row from `ac-map.json` or set it to `pass`.",
     ),
     "unverified-criterion": (
         "not-proven",
@@ -127,7 +129,11 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "The code differs from when `{file}` was made, at a commit that this clone lacks.",
         "Record or supply that evidence again, or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
     ),
-    "screenshot-mode": ("screenshot-required", "The evidence mode is `visual_ui`, and there is no picture.", _SHOOT + "."),
+    "screenshot-mode": (
+        "screenshot-required",
+        "The evidence mode is `visual_ui`, and there is no picture.",
+        _SHOOT + ".",
+    ),
     "screenshot-deliverable_url": (
         "screenshot-required",
         "The spec declares the page `{subject}`, and there is no picture.",
@@ -179,7 +185,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "`{file}` is no longer as it was sealed or recorded.",
         "Restore the file from git, or make the evidence again and run `proofbook attest {card}`.",
     ),
-    "unattested": ("unattested", "The card is Done but has no finished run.", "Run `proofbook attest {card}`."),
+    "unattested": ("unattested", "The card has no finished run.", "Run `proofbook attest {card}`."),
     "not-merged": (
         "not-merged",
         "The card is Done, but `{branch}` lacks its commits `{commits}`.",
@@ -194,7 +200,9 @@ _MOST_NAMED = 5
 def finding(cause: str, card: str, criterion: Criterion | None = None, **facts: str) -> Finding:
     rule, message, fix = WORDING[cause]
     facts = {"card": card, **({"n": str(criterion.number)} if criterion else {}), **facts}
-    return Finding(rule, criterion.id if criterion else None, message.format(**facts), fix.format(**facts), cause, facts)
+    return Finding(
+        rule, criterion.id if criterion else None, message.format(**facts), fix.format(**facts), cause, facts
+    )
 
 
 def listed(names: Sequence[str]) -> str:

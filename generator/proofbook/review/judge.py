@@ -3,7 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import cast, get_args
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -67,7 +67,7 @@ def judge(docket: Docket) -> Judgement:
 
 
 def _rule(criterion: Criterion, row: Row, docket: Docket) -> tuple[Ruling, list[Finding]]:
-    status = cast(Status, row.status) if row.status in STATUSES else "claimed"
+    status: Status = row.status if row.status in STATUSES else "claimed"
     weighed = [weigh(item, docket) for item in row.evidence]
     proofs = [proof for proof, _ in weighed]
     objections = [objection for proof, objection in weighed if objection and not _excused(proof, proofs, row, docket)]
@@ -119,7 +119,7 @@ def _proves(proof: Proof, status: Status, docket: Docket) -> bool:
 
 def _distinct(objections: Sequence[Objection]) -> list[Objection]:
     """One objection a cause, since a command's log and its report fail or age together."""
-    first = {cause: facts for cause, facts in reversed(objections)}
+    first = dict(reversed(objections))
     if "test-failed" in first:
         first.pop("command-failed", None)
     return [(cause, first.pop(cause)) for cause, _ in objections if cause in first]
@@ -133,7 +133,11 @@ def _uncited_failures(docket: Docket, rulings: Sequence[Ruling]) -> Iterator[Fin
             if proof.origin == "recorded" and ruling.status != "needs-confirmation":
                 results[docket.files[proof.path].exhibit.recording].add(proof.result)
     for recording in docket.recordings:
-        if not recording.succeeded and "failed" not in results[recording.id] and results[recording.id] - {"reproduction"}:
+        if (
+            not recording.succeeded
+            and "failed" not in results[recording.id]
+            and results[recording.id] - {"reproduction"}
+        ):
             command, tests = shlex.join(recording.command), listed(recording.failed_tests)
             if tests:
                 yield finding("other-tests-failed", docket.card, command=command, tests=tests)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from posixpath import splitext
 
 _DOCUMENT = re.compile(
     r"\.(?:md|markdown|rst|adoc)$"
@@ -10,23 +9,21 @@ _DOCUMENT = re.compile(
     r"|^docs?/.*\.(?:txt|pdf|png|jpe?g|gif|webp|svg)$",
     re.IGNORECASE,
 )
-_LITTER_FOLDERS = frozenset(
-    "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv node_modules .nyc_output "
-    "htmlcov lcov-report test-results playwright-report surefire-reports allure-results".split()
+_LITTER = re.compile(
+    r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.[nt]ox|\.venv|node_modules|\.nyc_output"
+    r"|htmlcov|lcov-report|test-results|playwright-report|surefire-reports|allure-results)/"
+    r"|(?:^|/)(?:\.gitignore|\.DS_Store|\.coverage|(?:coverage|clover|junit)\.xml|coverage-final\.json|lcov\.info)$"
+    r"|\.(?:pyc|swp)$"
 )
-_LITTER_NAMES = frozenset(
-    ".gitignore .DS_Store .coverage coverage.xml coverage-final.json lcov.info clover.xml junit.xml nohup.out".split()
-)
-_SOURCE_SUFFIXES = frozenset(
-    ".py .js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte .go .rs .java .kt .scala .swift .rb .php .c .h .cc .cpp "
-    ".hpp .cs .ex .exs .dart .lua .sh .sql .css .scss".split()
+_SOURCE = re.compile(
+    r"\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|swift|rb|php|[ch](?:pp)?|cc|cs|exs?|dart|lua|sh|sql|s?css)$"
 )
 _VISUAL = re.compile(
     r"\.(?:css|scss|sass|less|styl|html?|html\.\w+|jinja2?|hbs|ejs|njk|pug|haml|twig|liquid|blade\.php|cshtml|razor"
     r"|vue|svelte|astro|jsx|tsx|storyboard|xaml)$",
     re.IGNORECASE,
 )
-_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures|testdata)/|\.(?:test|spec)\.")
+_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures|testdata)/|[._](?:test|spec)\.")
 
 
 def is_document(path: str) -> bool:
@@ -34,17 +31,20 @@ def is_document(path: str) -> bool:
 
 
 def is_litter(path: str) -> bool:
-    *folders, name = path.split("/")
-    return name in _LITTER_NAMES or name.endswith((".pyc", ".swp")) or not _LITTER_FOLDERS.isdisjoint(folders)
+    return bool(_LITTER.search(path))
 
 
 def is_source(path: str) -> bool:
     """Whether a file is surely code, and so no by-product of a test run."""
-    return splitext(path)[1] in _SOURCE_SUFFIXES
+    return bool(_SOURCE.search(path))
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
 
 
 def is_visual(path: str) -> bool:
-    return bool(_VISUAL.search(path)) and not _TEST.search(path)
+    return bool(_VISUAL.search(path)) and not is_test(path)
 
 
 def matching(globs: Sequence[str]) -> Callable[[str], bool]:

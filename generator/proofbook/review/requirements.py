@@ -74,7 +74,8 @@ def _pictures(docket: Docket, rulings: Sequence[Ruling]) -> list[str]:
     loose = [
         path
         for path, file in docket.files.items()
-        if is_picture(file.exhibit) and not (path in cited or file.exhibit.outdated_by or is_before_picture(file.exhibit))
+        if is_picture(file.exhibit)
+        and not (path in cited or file.exhibit.outdated_by or is_before_picture(file.exhibit))
     ]
     return _present(docket, rulings).pictures + loose
 

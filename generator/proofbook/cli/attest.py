@@ -1,0 +1,205 @@
+"""`open`, `record`, `draft`, `confirm` and `attest`."""
+
+import shlex
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from proofbook.cli.output import answer, example, json_option, lang_option, project, say, warn
+from proofbook.cli.verdicts import badge, ground_of, judgement_json, one_line, show_findings, show_judgement
+from proofbook.errors import shown_path
+
+_MOST_ITEMS = 5
+card_argument = click.argument("card", metavar="ID")
+
+
+class _Number(click.ParamType):  # type: ignore[type-arg]
+    """A criterion as people write it: `2`, `AC2` or `US-CART-001:AC2`."""
+
+    name = "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        digits = str(value).upper().rpartition("AC")[2]
+        if not (digits.isdecimal() and len(digits) < 7):
+            self.fail(f"`{value}` is not a criterion's number", param, ctx)
+        return int(digits)
+
+
+@click.command("open", epilog=example('eval "$(proofbook open US-CART-001)"'))
+@card_argument
+@json_option
+def open_command(card: str, as_json: bool) -> int:
+    """Make the card's run folder, and print its variables for the shell.
+
+    If a run is open already, that one is given.
+    """
+    from proofbook.pipeline.drafting import open_run, run_environment
+
+    found, run = open_run(project(), card)
+    if as_json:
+        answer({"card": found.id, "run": run.name, "runDir": run})
+    else:
+        for name, value in run_environment(run).items():
+            # Not masked: the shell needs the real path, home folder and all.
+            click.echo(f"export {name}={shlex.quote(value)}")
+    return 0
+
+
+@click.command(
+    "record",
+    epilog=example(
+        "proofbook record US-CART-001 --junit r.xml -- pytest --junitxml r.xml",
+        "proofbook record US-CART-001 --ac 2 -- ./smoke.sh",
+    ),
+)
+@card_argument
+@click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
+@click.option("--ac", "criteria", multiple=True, type=_Number(), help="A criterion that the command proves.")
+@click.option(
+    "--junit", "reports", multiple=True, metavar="FILE", help="A JUnit or CTRF report, folder or glob that it writes."
+)
+@click.option("--expect-exit", "expected", type=int, default=0, metavar="N", help="The exit code that means success.")
+@click.option("--replace", is_flag=True, help="Set aside other commands recorded for the same criteria.")
+def record_command(
+    card: str,
+    command: tuple[str, ...],
+    criteria: tuple[int, ...],
+    reports: tuple[str, ...],
+    expected: int,
+    replace: bool,
+) -> int:
+    """Run a command, and keep its output and reports as evidence.
+
+    Exits with the command's own code. Of several recordings of one command, the last counts.
+    """
+    from proofbook.pipeline.record import Request, record
+    from proofbook.review.attempts import criteria_of
+
+    found, recording = record(project(), card, Request(command, criteria, reports, expected, replace))
+    for report in recording.missing_reports:
+        warn(f"The command did not write a readable report at {report}, so none was kept.")
+    linked = criteria_of(recording)
+    numbers = ", ".join(f"AC{n}" for n, criterion in enumerate(recording.criteria, 1) if criterion in linked)
+    end = "interrupted" if recording.exit_code is None else f"exit {recording.exit_code}"
+    colour = "green" if recording.succeeded else "red"
+    scope = f"linked to {numbers}" if numbers else "linked to no criterion; a draft may propose it by wording"
+    say(f"proofbook: recorded for {found.id}: ", (end, colour), f" in {recording.seconds:.1f} s, {scope}", err=True)
+    return 130 if recording.exit_code is None else recording.exit_code
+
+
+@click.command("draft", epilog=example("proofbook draft US-CART-001 --dry-run"))
+@card_argument
+@click.option("--dry-run", is_flag=True, help="Show the rows without writing them.")
+@json_option
+def draft_command(card: str, dry_run: bool, as_json: bool) -> int:
+    """Propose ac-map rows from recordings, tests, commits and the diff.
+
+    Rows that a person wrote or edited are kept. A match by wording is never a pass until it is confirmed.
+    """
+    from proofbook.pipeline.drafting import draft
+
+    drafted = draft(project(), card, dry_run=dry_run)
+    if as_json:
+        answer({"card": drafted.card.id, "rows": drafted.entries})
+        return 0
+    texts = {criterion.id: criterion.text for criterion in drafted.criteria}
+    width = max((len(row.status) for row in drafted.rows), default=0)
+    for row in drafted.rows:
+        # A claim is not yet a verdict, so it gets no colour.
+        say(f"{row.ac.rpartition(':')[2]}  ", (f"{row.status:{width}}", "bold"), f"  {one_line(texts.get(row.ac, ''))}")
+        for item in row.evidence[:_MOST_ITEMS]:
+            say(
+                f"      {one_line(', '.join(item.tests) or item.label or item.path or item.url)}",
+                (f"  {item.why}", "dim"),
+            )
+        if more := row.evidence[_MOST_ITEMS:]:
+            say((f"      and {len(more)} more", "dim"))
+    if not drafted.criteria:
+        say(f"{drafted.card.id} has no criteria to draft rows for.")
+    elif drafted.changed:
+        say(f"Wrote {shown_path(drafted.card.folder / 'ac-map.json')}")
+    if waiting := [row.ac.rpartition("AC")[2] for row in drafted.rows if row.status == "needs-confirmation"]:
+        say(f"If the proposals prove their criteria: proofbook confirm {drafted.card.id} {' '.join(waiting)}")
+    return 0
+
+
+@click.command(
+    "confirm",
+    epilog=example(
+        "proofbook confirm US-CART-001 1 3", 'proofbook confirm US-CART-001 2 --reason "only a comment changed"'
+    ),
+)
+@card_argument
+@click.argument("numbers", metavar="N...", nargs=-1, required=True, type=_Number())
+@click.option("--reason", default="", metavar="TEXT", help="Accept evidence older than the code. The page shows it.")
+@json_option
+def confirm_command(card: str, numbers: tuple[int, ...], reason: str, as_json: bool) -> int:
+    """Accept drafted rows, or bind a row to its reworded criterion.
+
+    It never lifts a failure. Exits 1 if a row could not be confirmed.
+    """
+    from proofbook.pipeline.drafting import confirm
+
+    done = confirm(project(), card, numbers, reason)
+    if as_json:
+        answer(
+            {
+                "card": done.card.id,
+                "confirmed": done.confirmed,
+                "declined": done.declined,
+                **judgement_json(done.judgement),
+            }
+        )
+        return 1 if done.declined else 0
+    for ruling in done.judgement.criteria:
+        if ruling.id in done.declined:
+            say(f"AC{ruling.number}  ", badge(ruling.status), f"  not confirmed: {done.declined[ruling.id]}")
+        elif ruling.id in done.confirmed:
+            say(f"AC{ruling.number}  ", badge(ruling.status), f"  {one_line(ruling.text)}")
+            show_findings(finding for finding in done.judgement.findings if finding.criterion == ruling.id)
+    return 1 if done.declined else 0
+
+
+@click.command(
+    "attest", epilog=example("proofbook attest US-CART-001", "proofbook attest US-CART-001 --trace agent.jsonl")
+)
+@card_argument
+@click.option(
+    "--run-dir", type=click.Path(path_type=Path), metavar="DIR", help="The run to seal. Default: the open one."
+)
+@click.option(
+    "--trace",
+    "traces",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="An agent's log, to show on the page.",
+)
+@lang_option
+@json_option
+def attest_command(
+    card: str, run_dir: Path | None, traces: tuple[Path, ...], language: Literal["en", "zh"] | None, as_json: bool
+) -> int:
+    """Draft, judge and seal a run, and write its review page.
+
+    Exits 1 if the card is refused, unless policy.yaml makes the gate soft.
+    """
+    from proofbook.pipeline.attest import attest
+
+    attested = attest(project(language), card, run_dir, traces)
+    review = attested.review
+    if as_json:
+        pictures = {
+            "visibility": review.clearance.visibility,
+            "included": attested.included,
+            "withheld": attested.withheld,
+        }
+        named = {"card": review.card, "run": review.run, "page": attested.page, "gate": review.gate}
+        answer({**named, **judgement_json(review.judgement), "pictures": pictures})
+    else:
+        show_judgement(review.card, review.title, review.judgement)
+        if attested.included or attested.withheld:
+            count = f"{attested.included} included" if attested.included else f"{attested.withheld} withheld"
+            say(("Pictures  ", "dim"), f"{count}, since {ground_of(review.clearance)}")
+        say(("Page      ", "dim"), shown_path(attested.page), " (unchanged)" if attested.unchanged else "")
+    return 1 if review.judgement.verdict == "refused" and review.gate == "hard" else 0

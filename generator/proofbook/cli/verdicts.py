@@ -1,0 +1,76 @@
+"""A judgement, for the terminal and as JSON."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from proofbook.cli.output import Piece, masked, say
+
+if TYPE_CHECKING:
+    from proofbook.model.review import Clearance
+    from proofbook.model.verdict import Finding, Judgement
+
+_LONGEST = 100
+_LOOKS = {
+    **dict.fromkeys(("pass", "pass-with-evidence", "readonly", "approved"), ("✓", "green")),
+    **dict.fromkeys(("fail", "refused", "rejected", "error"), ("✗", "red")),
+    **dict.fromkeys(("not-required", ""), ("-", "dim")),
+}
+_GROUNDS = {
+    "private": "the repository is private",
+    "waiver": "local.yaml waives the check",
+    "flag": "--with-images was given",
+    "exposed": "the repository is not known to be private",
+    "publishing": "a site built with --out may be public",
+    "declined": "they were not asked for",
+}
+
+
+def badge(word: str, width: int = 0) -> Piece:
+    sign, colour = _LOOKS.get(word, ("!", "yellow"))
+    return f"{sign} {word:{width}}" if width else f"{sign} {word}", colour
+
+
+def one_line(text: str) -> str:
+    line = " ".join(masked(text).split())
+    return line if len(line) <= _LONGEST else line[: _LONGEST - 1] + "…"
+
+
+def ground_of(cleared: "Clearance") -> str:
+    return _GROUNDS.get(cleared.ground, cleared.ground)
+
+
+def judgement_json(judgement: "Judgement") -> dict[str, object]:
+    return {
+        "verdict": judgement.verdict,
+        "criteria": [{"id": ruling.id, "text": ruling.text, "status": ruling.status} for ruling in judgement.criteria],
+        "findings": [finding_json(finding) for finding in judgement.findings],
+        "requirements": judgement.requirements,
+        "tests": judgement.tests,
+    }
+
+
+def finding_json(finding: "Finding") -> dict[str, object]:
+    return {"rule": finding.rule, "criterion": finding.criterion, "message": finding.message, "fix": finding.fix}
+
+
+def show_judgement(card: str, title: str, judgement: "Judgement") -> None:
+    say(badge(judgement.verdict), "  ", (card, "bold"), f"  {one_line(title)}")
+    width = max((len(ruling.status) for ruling in judgement.criteria), default=0)
+    digits = len(str(len(judgement.criteria)))
+    for ruling in judgement.criteria:
+        flaky = any(case.flaky for proof in ruling.proofs for case in proof.cases)
+        remark: Piece = ("  (flaky)", "yellow") if flaky else ""
+        say(f"  AC{ruling.number:<{digits}}  ", badge(ruling.status, width), f"  {one_line(ruling.text)}", remark)
+    if judgement.findings:
+        say()
+        show_findings(judgement.findings)
+    tests = judgement.tests
+    if tests.passed or tests.failed or tests.skipped:
+        say(("Tests     ", "dim"), f"{tests.passed} passed, {tests.failed} failed, {tests.skipped} skipped")
+
+
+def show_findings(findings: Iterable["Finding"]) -> None:
+    for finding in findings:
+        place = f"{finding.criterion.rpartition(':')[2]} " if finding.criterion else ""
+        say(f"  {place}", (finding.rule, "red"), f": {finding.message}")
+        say(("    fix: ", "dim"), finding.fix)

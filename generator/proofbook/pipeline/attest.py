@@ -1,0 +1,215 @@
+"""Drafts, judges and seals one run."""
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from proofbook import files
+from proofbook.errors import ProofbookError
+from proofbook.evidence import acmap, runs, seal
+from proofbook.model.cards import Card
+from proofbook.model.evidence import Examined, Exhibit
+from proofbook.model.review import Clearance, Review
+from proofbook.model.trace import Trajectory
+from proofbook.pipeline import carry, pages, protect
+from proofbook.pipeline.build import refresh
+from proofbook.pipeline.context import Context
+from proofbook.pipeline.desk import Desk
+from proofbook.pipeline.history import History
+from proofbook.pipeline.parallel import Progress, spread
+from proofbook.pipeline.shelf import Shelf, card_lock
+from proofbook.pipeline.standing import unsealed_review
+from proofbook.render.review import review_page
+from proofbook.review.proofs import Docket, is_picture
+
+
+class Attested(Struct, frozen=True):
+    review: Review
+    page: Path
+    included: int  # pictures
+    withheld: int
+    unchanged: bool = False  # the run was sealed before, with the same inputs
+
+
+def attest(context: Context, card_id: str, run_dir: Path | None = None, traces: Sequence[Path] = ()) -> Attested:
+    card = context.catalog.find(card_id)
+    history = History(context, [card])
+    attested = attest_card(context, card, history, run_dir, traces)
+    refresh(context, card, history)
+    return attested
+
+
+def attest_waiting(context: Context, progress: Progress | None) -> dict[str, str]:
+    """Attest the Done cards that have an open run, or commits and no run. Card -> its verdict, or `error`."""
+    done = [Shelf(context, card) for card in context.catalog.cards if card.state == "done" and not card.rivals]
+    unfinished = [shelf for shelf in done if runs.open_run(shelf.own_runs) or not shelf.runs]
+    history = History(context, [shelf.card for shelf in unfinished])
+    waiting = [shelf.card for shelf in unfinished if shelf.runs or history.commits(shelf.card)]
+    if any(protect.may_be_sensitive(context, card) or history.activity.has_transcripts(card.id) for card in waiting):
+        protect.clearance(context)  # asked here, so that the workers share one answer
+
+    def work(cards: Sequence[Card]) -> list[tuple[str, list[str]]]:
+        history.read_diffs(cards)
+        outcomes = []
+        for card in cards:
+            context.warnings, verdict = [], "error"
+            try:
+                verdict = attest_card(context, context.catalog.find(card.id), history).review.judgement.verdict
+            except (ProofbookError, OSError) as error:
+                context.warnings.append(f"{card.id} could not be attested: {error}")
+            outcomes.append((verdict, context.warnings))
+        return outcomes
+
+    warnings = context.warnings
+    outcomes = spread(work, waiting, progress)
+    context.warnings = warnings + [warning for _, raised in outcomes for warning in raised]
+    return {card.id: verdict for card, (verdict, _) in zip(waiting, outcomes, strict=True)}
+
+
+def attest_card(
+    context: Context, card: Card, history: History, run_dir: Path | None = None, traces: Sequence[Path] = ()
+) -> Attested:
+    gate = context.policy.gate
+    with card_lock(context, card):
+        desk = Desk(context, card, run_dir, history)
+        transcripts = _transcripts(desk, traces)
+        # What an agent typed is part of its transcript, and a map is committed.
+        may_quote = bool(transcripts) and protect.clearance(context).allowed
+        rows = desk.draft([command for t in transcripts.values() if may_quote for command in t.commands()])
+        docket = desk.docket(rows)
+        sensitive = [Path(path) for path in protect.card_files(context, card) if protect.is_sensitive(path)]
+        pictured = any(is_picture(file.exhibit) for file in docket.files.values())
+        asking = sensitive or pictured or transcripts or history.activity.has_transcripts(card.id)
+        review = _review(desk, docket, protect.clearance(context) if asking else protect.UNASKED, transcripts)
+        earlier = desk.shelf.review(desk.run) if desk.run else None
+        if desk.run and earlier and _stands(desk.run.path, earlier, review):
+            desk.save(rows)
+            protect.shield(context, card.id, sensitive)
+            # roll's gate takes the page's time as the sign that this cycle made it.
+            for name in runs.page_names(card.id):
+                os.utime(desk.run.path / name)
+            attested = _attested(earlier, desk.run.path, unchanged=True)
+        else:
+            desk.save(rows)
+            attested = _seal(desk, review, docket.files, transcripts, sensitive)
+        sealed = [run for run in runs.list_runs(card.id, desk.shelf.parents) if run.kind == "sealed"]
+        if not runs.point_latest(card.folder, sealed[0].path):
+            context.warnings.append(f"`latest` could not be made a link; the newest run is {sealed[0].name}.")
+    judgement = attested.review.judgement
+    if judgement.verdict == "refused":
+        rules = ", ".join(dict.fromkeys(finding.rule for finding in judgement.findings))
+        context.alert(f"attest gate ({gate}): {card.id} is refused ({rules}).", warn=gate == "soft")
+    return attested
+
+
+def _transcripts(desk: Desk, traces: Sequence[Path]) -> dict[str, Trajectory]:
+    """By their path in the run. Those of the run before stay until others are given."""
+    if traces:
+        from proofbook.pipeline.traces import for_review
+        from proofbook.traces.detect import read_trajectory
+
+        read = (for_review(read_trajectory(path), desk.context.masker) for path in traces)
+        return {f"{protect.TRACES}/{number}.json": trajectory for number, trajectory in enumerate(read, 1)}
+    last = desk.shelf.last_review
+    kept = {name: desk.evidence.fetch(name) for name in (last.traces if last else ())}
+    sealed = {exhibit.sha256 for exhibit in last.exhibits} if last else ()
+    return {name: pages.read_trace(f.source) for name, f in kept.items() if f.source and f.exhibit.sha256 in sealed}
+
+
+def _review(desk: Desk, docket: Docket, cleared: Clearance, transcripts: Mapping[str, Trajectory]) -> Review:
+    """The record, but for what only sealing settles: its run, its time and its exhibits."""
+    context, spec = desk.context, desk.spec
+    review = unsealed_review(context, desk.card, docket, "")
+    cited = {proof.path for ruling in review.judgement.criteria for proof in ruling.proofs}
+    hashes = [f.exhibit.sha256 for path, f in docket.files.items() if path in cited or is_picture(f.exhibit)]
+    settings = (cleared.allowed, context.policy.gate, context.language)
+    inputs = (review.judgement, spec and spec.body, hashes, docket.change, docket.recordings, transcripts, settings)
+    digest = hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()
+    return replace(review, traces=tuple(transcripts), clearance=cleared, inputs=digest)
+
+
+def _stands(run: Path, sealed: Review, review: Review) -> bool:
+    both = [run / name for name in runs.page_names(sealed.card)]
+    return sealed.inputs == review.inputs and all(p.is_file() and carry.fingerprint(p)[0] == sealed.page for p in both)
+
+
+def _seal(
+    desk: Desk,
+    review: Review,
+    examined: Mapping[str, Examined],
+    transcripts: Mapping[str, Trajectory],
+    sensitive: Sequence[Path],
+) -> Attested:
+    context, card, cleared = desk.context, desk.card, review.clearance
+    run = desk.open()
+    real = run.resolve()
+    sources = {name: file.source for name, file in examined.items() if file.source}
+    foreign = {name: source for name, source in sources.items() if source != real / name}
+    # Files are listed in .gitignore before they are written, so that no moment is unsafe.
+    hidden = {run / name for name, source in sources.items() if protect.is_sensitive(source)}
+    hidden |= {run / name for name in transcripts}
+    secret, clean = _secrets(desk, run, examined)
+    withholding = protect.shield(context, card.id, [*sensitive, *hidden], secret, clean)
+
+    carry.begin(run, foreign)
+    sealed = {}
+    for name, file in examined.items():
+        exhibit = file.exhibit
+        if name in foreign:
+            masker = context.masker if foreign[name] in secret else None
+            digest, size = carry.carry(foreign[name], run, name, exhibit.kind, masker)
+            origin = exhibit.sha256 if digest != exhibit.sha256 else exhibit.source_sha256
+            exhibit = replace(exhibit, sha256=digest, size=size, source_sha256=origin)
+        kept_out = (withholding and run / name in hidden) or real / name in secret
+        sealed[name] = Examined(
+            replace(exhibit, withheld=exhibit.withheld or kept_out), source=file.source and run / name
+        )
+    for name, trajectory in transcripts.items():
+        files.write(run / name, msgspec.json.encode(trajectory))
+        exhibit = Exhibit(name, "file", *carry.fingerprint(run / name), withheld=withholding)
+        sealed[name] = Examined(exhibit, source=run / name)
+
+    exhibits = tuple(file.exhibit for file in sealed.values())
+    safe = context.masker.clear(
+        replace(review, run=run.name, sealed=runs.next_time(desk.shelf.runs), exhibits=exhibits)
+    )
+    review = replace(safe.value, masked=safe.masked)
+    activity, commits = desk.history.activity, review.change.commits
+    process = activity.process(card, desk.spec, commits, review.recordings, transcripts=cleared.allowed)
+    page = pages.review_page(context, card, review, sealed, cleared, desk.shelf.runs, process)
+    html = review_page(context.theme, context.masker.clear(replace(page, cuts=()))).encode(errors="replace")
+    manifest = context.masker.clear(seal.manifest_for(run, review, context.layout.roll / "last-test-pass")).value
+    protect.log_use(context, cleared, "attest", [card.id])
+    # git's line-end conversion would change the files' hashes in a clone.
+    files.write(run / ".gitattributes", "* -text\n")
+    seal.write_manifest(run, manifest)
+    for name in runs.page_names(card.id):
+        files.write(run / name, html)
+    seal.write_review(run, replace(review, page=hashlib.sha256(html).hexdigest()))
+    carry.finish(run)
+    return _attested(review, run)
+
+
+def _secrets(desk: Desk, run: Path, examined: Mapping[str, Examined]) -> tuple[list[Path], list[Path]]:
+    """The files that others wrote and that hold a secret, and those that hold none. Recordings were masked."""
+    recorded = {file.source for file in examined.values() if file.exhibit.recording}
+    others = [other.path for other in desk.shelf.runs if other.kind != "sealed" and other.path != run]
+    folders = [run, *others, *(desk.card.folder / name for name in ("evidence", "screenshots", "notes"))]
+    supplied = {
+        Path(parent, name) for folder in folders for parent, _, names in os.walk(folder.resolve()) for name in names
+    }
+    supplied |= {file.source for file in examined.values() if file.source} | {desk.card.folder / acmap.NAME}
+    ours = {run.resolve() / name for name in (seal.MANIFEST, *runs.page_names(desk.card.id))}
+    verdicts = {path: protect.holds_secret(path, desk.context.masker) for path in sorted(supplied - recorded - ours)}
+    return [path for path, holds in verdicts.items() if holds], [path for path, holds in verdicts.items() if not holds]
+
+
+def _attested(review: Review, run: Path, *, unchanged: bool = False) -> Attested:
+    pictures = [exhibit for exhibit in review.exhibits if is_picture(exhibit)]
+    included = len(pictures) if review.clearance.allowed else 0
+    return Attested(review, run / runs.page_names(review.card)[0], included, len(pictures) - included, unchanged)

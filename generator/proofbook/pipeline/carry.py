@@ -1,0 +1,65 @@
+"""Copies cited files into a run, so that it stands alone. A text is masked on the way, and its original left."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+from proofbook import files
+from proofbook.evidence import reports
+from proofbook.model.evidence import ExhibitKind
+from proofbook.privacy.masking import Masker
+
+# Until the seal, a copy would pass for evidence supplied just now. This lists them, in case attest is cut short.
+_JOURNAL = ".carrying"
+
+
+def begin(run: Path, names: Iterable[str]) -> None:
+    if listing := "\0".join(names):
+        files.write(run / _JOURNAL, listing)
+
+
+def finish(run: Path) -> None:
+    (run / _JOURNAL).unlink(missing_ok=True)
+
+
+def undo(run: Path) -> None:
+    """Take back what an attest that never finished left in an open run."""
+    for leftover in run.rglob(f".*{files.TEMPORARY_SUFFIX}"):
+        leftover.unlink()
+    if not (journal := run / _JOURNAL).is_file():
+        return
+    for name in files.read_text(journal, files.MB).split("\0"):
+        copy = run / name
+        # A copy bears the journal's time; a file that someone has put in its place since does not.
+        ours = copy.is_file() and copy.stat().st_mtime_ns == journal.stat().st_mtime_ns
+        if ours and copy.resolve().is_relative_to(run.resolve()):
+            copy.unlink()
+    finish(run)
+
+
+def carry(source: Path, run: Path, name: str, kind: ExhibitKind, masker: Masker | None) -> tuple[str, int]:
+    """The copy's SHA-256 and size."""
+    with files.replacing(run / name, mtime_ns=(run / _JOURNAL).stat().st_mtime_ns) as copy:
+        store(source, copy, kind, masker)
+    return fingerprint(run / name)
+
+
+def store(source: Path, target: BinaryIO, kind: ExhibitKind, masker: Masker | None) -> None:
+    if masker and kind == "report":
+        target.write(reports.rewrite_report(source.read_bytes(), masker.mask))
+        return
+    with source.open("rb") as stream:
+        if masker and kind == "log":
+            masking = masker.stream()
+            while chunk := stream.read(files.MB):
+                target.write(masking.feed(chunk))
+            target.write(masking.finish())
+        else:
+            shutil.copyfileobj(stream, target)
+
+
+def fingerprint(path: Path) -> tuple[str, int]:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest(), stream.tell()

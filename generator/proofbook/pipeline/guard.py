@@ -1,0 +1,79 @@
+"""Looks through what is staged under the data root for pictures, transcripts and secrets."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from msgspec import Struct
+
+from proofbook.errors import ProofbookError
+from proofbook.evidence import pictures
+from proofbook.evidence.examine import HEAD_BYTES, OPAQUE
+from proofbook.git.staged import staged_files
+from proofbook.model.review import Clearance
+from proofbook.pipeline import protect
+from proofbook.pipeline.context import Context
+
+_OVERLAP = 8192
+
+
+class Objection(Struct, frozen=True):
+    path: str
+    kind: Literal["picture", "transcript", "secret"]
+    line: int = 0
+    label: str = ""  # the kind of secret
+
+
+class Guarded(Struct, frozen=True):
+    checked: int
+    objections: list[Objection]
+    cleared: Clearance
+
+
+def guard(context: Context) -> Guarded:
+    layout = context.layout
+    if (layout.data / ".git").exists() and not Path.cwd().is_relative_to(layout.data):
+        # The hook of the project's repository has set these, and they would point git at the wrong index.
+        for name in ("GIT_INDEX_FILE", "GIT_DIR", "GIT_WORK_TREE"):
+            os.environ.pop(name, None)
+    repo = context.evidence_repo
+    if not repo.exists:
+        raise ProofbookError(
+            "NOT_A_REPOSITORY", "git knows no repository here, so nothing is staged", "Run `git init`."
+        )
+    folders = [real for name in layout.own_names if (real := (layout.root / name).resolve()).is_relative_to(repo.top)]
+    checked, objections = 0, []
+    for path, blocks in staged_files(repo, folders):
+        checked += 1
+        objections += _objections(context, path, blocks, repo.top)
+    exposing = [objection.path for objection in objections if objection.kind != "secret"]
+    cleared = protect.clearance(context) if exposing else protect.UNASKED
+    refused = [objection for objection in objections if objection.kind == "secret" or not cleared.allowed]
+    if not refused:
+        cards = context.catalog.ids if exposing else frozenset()
+        named = sorted({part for path in exposing for part in path.split("/") if part.upper() in cards})
+        protect.log_use(context, cleared, "guard", named)
+    return Guarded(checked, refused, cleared)
+
+
+def _objections(context: Context, path: str, blocks: Iterator[bytes], top: Path) -> list[Objection]:
+    found: dict[str, Objection] = {}
+    if protect.is_transcript(top / path):
+        found["transcript"] = Objection(path, "transcript")
+    # An address in a spec is a person's own choice; one in a log is somebody else's.
+    is_log = "evidence" in PurePosixPath(path).parts
+    lines, held = 0, b""
+    for block in blocks:
+        if not held and (pictures.sniff(block[:HEAD_BYTES]) or block.startswith(OPAQUE)):
+            return [Objection(path, "picture")]
+        data = held + block
+        if pictures.embeds_picture(data):
+            found.setdefault("picture", Objection(path, "picture"))
+        text = pictures.without_pictures(data.replace(b"\0", b"").decode(errors="replace"))
+        for line, label in context.masker.labels(text):
+            if is_log or label != "email":
+                found.setdefault("secret", Objection(path, "secret", lines + line, label))
+        held = data[-_OVERLAP:]
+        lines += data.count(b"\n") - held.count(b"\n")
+    return list(found.values())

@@ -1,0 +1,69 @@
+"""Spreads work on many cards over the machine's cores."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from proofbook.errors import ProofbookError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+Progress = Callable[[int, int], None]  # done, of how many
+
+_BATCH = 25
+_MOST_WORKERS = 8
+_job: tuple[Callable[[Sequence[Any]], list[Any]], Sequence[Sequence[Any]]] | None = None
+
+
+def is_large(items: Sequence[object]) -> bool:
+    return len(items) > 2 * _BATCH
+
+
+def spread(work: Callable[[Sequence[T]], list[R]], items: Sequence[T], progress: Progress | None = None) -> list[R]:
+    """`work` on batches of the items, in order. Workers are forked, so they share what was read before the call."""
+    batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1  # elsewhere forking is unsafe or absent
+    results: list[R] = []
+    for done in _forked(work, batches, cores) if is_large(items) and cores > 1 else map(work, batches):
+        results += done
+        if progress and is_large(items):
+            progress(len(results), len(items))
+    return results
+
+
+def _forked(work: Callable[[Sequence[T]], list[R]], batches: Sequence[Sequence[T]], cores: int) -> Iterator[list[R]]:
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    global _job
+    _job = work, batches
+    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), multiprocessing.get_context("fork"), _start_worker)
+    try:
+        yield from pool.map(_work_on, range(len(batches)))
+    except BrokenProcessPool:
+        raise ProofbookError("WORKER_DIED", "a worker process was killed", "Free some memory and try again.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+        _job = None
+
+
+def _work_on(index: int) -> list[Any]:
+    assert _job
+    work, batches = _job
+    return work(batches[index])
+
+
+def _start_worker() -> None:
+    import multiprocessing
+    import threading
+
+    def die_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=die_with_parent, daemon=True).start()

@@ -1,0 +1,168 @@
+"""One card's folders: its map, runs and recordings, and where a cited path leads."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from proofbook import files
+from proofbook.errors import ProofbookError
+from proofbook.evidence import acmap, runs, seal, signoffs
+from proofbook.evidence.recordings import read_recordings
+from proofbook.evidence.runs import Run
+from proofbook.model.cards import Card
+from proofbook.model.evidence import Exhibit, Fault, Recording
+from proofbook.model.review import Review
+from proofbook.pipeline.context import Context
+from proofbook.privacy.withholding import Withheld
+
+EVIDENCE_FOLDERS = ("evidence", "screenshots")
+_NEVER_EVIDENCE = ("spec.md", acmap.NAME, seal.NAME, seal.MANIFEST, signoffs.NAME)
+
+
+class Place(Struct, frozen=True):
+    """Where a cited path leads."""
+
+    path: Path | None  # with symlinks resolved; None for a fault, or a withheld file that this clone lacks
+    name: str  # within its run, or else the card's folder
+    run: Run | None = None
+    sealed: Exhibit | None = None  # what that run's record says of it
+    fault: Fault = ""
+
+
+@contextmanager
+def card_lock(context: Context, card: Card) -> Iterator[None]:
+    """Held by whatever writes in a card's folder."""
+    with files.locked(context.layout.cache, f"card-{card.id.upper()}"):
+        yield
+
+
+class Shelf:
+    def __init__(self, context: Context, card: Card) -> None:
+        self._context, self.card = context, card
+        self._old_tree = context.layout.verification(card.id)
+        self.parents = context.layout.run_parents(card.id, card.folder)
+        self.own_runs = runs.list_runs(card.id, self.parents)
+        self._reviews: dict[Path, Review | None] = {}
+
+    @cached_property
+    def old_runs(self) -> list[Run]:
+        return runs.list_runs(self.card.id, [self._old_tree])
+
+    @property
+    def runs(self) -> list[Run]:
+        return self.own_runs or self.old_runs
+
+    @cached_property
+    def map(self) -> acmap.AcMap | None:
+        for folder in (self.card.folder, *(run.path for run in self.own_runs[:1]), self._old_tree):
+            if (path := folder / acmap.NAME).is_file():
+                return acmap.read_map(path)
+        return None
+
+    def review(self, run: Run) -> Review | None:
+        """A sealed run's record. One that is damaged is passed over, so that the card can be attested again."""
+        if run.path not in self._reviews:
+            try:
+                self._reviews[run.path] = seal.read_review(run.path)[0] if run.kind == "sealed" else None
+            except ProofbookError as error:
+                if error.code != "RECORD_INVALID":
+                    raise
+                self._reviews[run.path] = None
+        return self._reviews[run.path]
+
+    @cached_property
+    def last_review(self) -> Review | None:
+        return next(filter(None, map(self.review, self.own_runs)), None)
+
+    @cached_property
+    def recordings(self) -> list[Recording]:
+        """Oldest first. Each seal carries all the earlier ones forward."""
+        found = {r.id: r for run in self.own_runs if not self.has_record(run) for r in read_recordings(run.path)}
+        found.update({r.id: r for r in (self.last_review.recordings if self.last_review else ())})
+        return sorted(found.values(), key=lambda recording: recording.started)
+
+    def has_record(self, run: Run) -> bool:
+        return run.head is not None
+
+    def locate(self, cited: str, first: Run | None) -> Place:
+        """Look in the given run, then the card's folder, then the newest earlier run that has the file."""
+        others = (run for run in self._every_run() if first is None or run.path != first.path)
+        if "\0" not in cited:
+            for base in (*([first] if first else ()), self.card.folder), others, (self._old_tree,):
+                for where in base:
+                    if place := self._look(where, cited):
+                        return place
+            for folder in (self.card.folder / "run", self._context.layout.root):
+                if os.path.lexists(path := os.path.normpath(folder / cited)):
+                    return self._place(path, cited)
+        return Place(None, cited, fault="absent")
+
+    def supplied_in(self, run: Run) -> list[str]:
+        """The names of the files in a run's evidence folders."""
+        found = []
+        for folder in EVIDENCE_FOLDERS:
+            for parent, _, names in os.walk(run.path / folder):
+                inside = os.path.relpath(parent, run.path).replace(os.sep, "/")
+                found += [f"{inside}/{name}" for name in names if not name.startswith(".")]
+        return sorted(found)
+
+    def is_withheld(self, run: Run, exhibit: Exhibit) -> bool:
+        return exhibit.withheld or run.path / exhibit.path in self._withheld
+
+    @cached_property
+    def _withheld(self) -> Withheld:
+        return Withheld(self._context.layout.data, self._context.masker)
+
+    def _every_run(self) -> Iterator[Run]:
+        yield from self.own_runs
+        yield from self.old_runs
+
+    def _look(self, where: Run | Path, cited: str) -> Place | None:
+        folder = where.path if isinstance(where, Run) else where
+        review = self.review(where) if isinstance(where, Run) else None
+        names = [cited]
+        if cited.startswith(tuple(f"../{name}/" for name in EVIDENCE_FOLDERS)):
+            names.append(cited.removeprefix("../"))
+        if review and cited in review.cited:
+            names.append(review.cited[cited])
+        for name in names:
+            # `../evidence/x` from the card's folder would be the epic's, which is not what is meant.
+            if (isinstance(where, Run) or not name.startswith("../")) and os.path.lexists(path := folder / name):
+                return self._place(str(path), cited)
+        if review and isinstance(where, Run):
+            for exhibit in review.exhibits:
+                if exhibit.path in names and self.is_withheld(where, exhibit):
+                    return Place(None, exhibit.path, where, exhibit)
+        return None
+
+    def _place(self, lexical: str, cited: str) -> Place:
+        real = os.path.realpath(lexical)
+        home = next((home for home in self._homes if real.startswith(home + os.sep)), None)
+        if home is None:
+            return Place(None, cited, fault="outside")
+        if not os.path.isfile(real):
+            return Place(None, cited, fault="absent")
+        name = real[len(home) + 1 :].replace(os.sep, "/")
+        top, _, inside = name.partition("/")
+        run = next((run for run in self._every_run() if run.name == top), None) if inside else None
+        name = inside if run else name
+        pages = ("/" not in name and name.endswith(".html")) or name.endswith(runs.page_names(self.card.id))
+        ours = name in _NEVER_EVIDENCE or name.startswith(("failed-diagnostics/", "recordings/"))
+        if pages or ours or name.endswith(files.TEMPORARY_SUFFIX) or real in self._spec_files:
+            return Place(None, cited, fault="not-evidence")
+        review = self.review(run) if run else None
+        sealed = next((exhibit for exhibit in review.exhibits if exhibit.path == name), None) if review else None
+        return Place(Path(real), name, run, sealed)
+
+    @cached_property
+    def _homes(self) -> list[str]:
+        return [os.path.realpath(folder) for folder in (*self.parents, self._old_tree)]
+
+    @cached_property
+    def _spec_files(self) -> set[str]:
+        """Where the card's own spec really lies, since `spec.md` may be a link."""
+        return set(map(os.path.realpath, self.card.spec_files[:1]))

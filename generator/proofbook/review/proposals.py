@@ -1,0 +1,63 @@
+"""Gathers what a card left behind, and turns the matcher's answers into items that say why they were proposed."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from posixpath import basename, splitext
+
+from msgspec.structs import replace
+
+from proofbook.model.cards import Criterion
+from proofbook.model.change import Change
+from proofbook.model.evidence import Examined, Item, Recording
+from proofbook.review.citing import function_name, shortest_names
+from proofbook.review.matcher import Candidate, match
+from proofbook.review.proofs import is_picture
+
+
+def propose(
+    card: str,
+    criteria: Sequence[Criterion],
+    change: Change,
+    files: Sequence[Examined],
+    recordings: Sequence[Recording],
+    activity: Sequence[str],
+) -> list[list[Item]]:
+    offers = list(_offers(card, change, files, recordings, activity))
+    return [
+        [replace(offers[found.candidate][1], score=round(found.score, 2), why=_why(found.words)) for found in matches]
+        for matches in match(criteria, [candidate for candidate, _ in offers])
+    ]
+
+
+def _offers(
+    card: str, change: Change, files: Sequence[Examined], recordings: Sequence[Recording], activity: Sequence[str]
+) -> Iterator[tuple[Candidate, Item]]:
+    own_id = re.compile(rf"^tcr:|{re.escape(card)}:?", re.IGNORECASE)
+    for commit in change.commits:
+        subject = own_id.sub("", commit.subject).strip()
+        yield Candidate("commit", subject, commit.body), Item("commit", commit.subject, commit=commit.hash)
+    for file in files:
+        exhibit, name = file.exhibit, basename(file.exhibit.path)
+        # One offer for a test with all its parameters, so that confirming it cannot leave out the one that fails.
+        ran = [replace(case, name=function_name(case)) for case in file.cases if case.outcome != "skipped"]
+        for cited, case in dict(zip(shortest_names(ran), ran, strict=True)).items():
+            yield Candidate("test", case.name, case.suite), Item("text", case.name, exhibit.path, tests=(cited,))
+        if is_picture(exhibit):
+            yield Candidate("screenshot", splitext(name)[0]), Item("screenshot", name, exhibit.path)
+        elif exhibit.kind == "log" and not exhibit.recording and not exhibit.fault:
+            yield Candidate("file", splitext(name)[0]), Item("text", name, exhibit.path)
+    for recording in recordings:
+        if not recording.reports:
+            command = shlex.join(recording.command)
+            yield Candidate("command", command), Item("text", command, recording.log)
+    for changed in change.files:
+        yield Candidate("file", splitext(changed.path)[0]), Item("diff", changed.path)
+    subjects = {commit.subject for commit in change.commits}
+    for text in activity:
+        if text not in subjects:
+            yield Candidate("activity", own_id.sub("", text)), Item("activity", text)
+
+
+def _why(words: Sequence[str]) -> str:
+    return f"Shares the words: {', '.join(words)}." if words else "Matches the criteria next to this one."
