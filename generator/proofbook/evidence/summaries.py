@@ -215,4 +215,6 @@ def _tap_run(log: str, start: int, plan: _Mark) -> Summary:
 
 
 def _one_line(text: str) -> str:
-    return " · ".join(" ".join(line.split()) for line in text.splitlines() if line.strip() and "›" not in line)
+    return " · ".join(
+        " ".join(line.strip("= ").split()) for line in text.splitlines() if line.strip() and "›" not in line
+    )
