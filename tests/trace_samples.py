@@ -3,7 +3,9 @@
 import base64
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
+
+from hypothesis import strategies as st
 
 TOKEN = "ghp_" + "aB3dE6gH9j" * 3 + "K2mN5p"
 PARAMETER = 'for "Müller & Söhne" only'
@@ -18,6 +20,15 @@ def save(path, value):
 
 def save_lines(path, lines):
     return save(path, "".join(json.dumps(line) + "\n" for line in lines))
+
+
+def mutated(data, value):
+    """The value with some of its parts swapped for JSON of another type."""
+    if data.draw(st.integers(0, 11)) == 11:
+        return data.draw(st.sampled_from([None, True, -1, 1e308, 10**30, "", "x", [], [[]], [1], {}, {"type": []}]))
+    if isinstance(value, dict):
+        return {key: mutated(data, item) for key, item in value.items()}
+    return [mutated(data, item) for item in value] if isinstance(value, list) else value
 
 
 def image_block(data, media_type="image/png"):
@@ -277,3 +288,17 @@ def _run_to_approval(database, data, run, status, **more):
     decision = {"approval_decision": "reject", "approval_actor": "human", "approval_note": "Too steep.", **more}
     approval = {"run_id": run, "node_id": "publish", "ordinal": 9, "kind": "approval", "approval_requested_at": START}
     insert(database, "node_runs", **approval, status=status, **(decision if status == "failed" else {}))
+
+
+@contextmanager
+def viewer(box, *args):
+    """A running `proofbook view`: its process and its URL."""
+    with box.start("view", *args, "--no-open", "--json") as process:
+        try:
+            started = json.loads(process.stdout.readline())
+            assert started.get("type") == "viewer.started", started
+            yield process, started["url"]
+        finally:
+            process.terminate()
+            errors = process.communicate(timeout=30)[1]
+    assert "Traceback" not in errors, errors

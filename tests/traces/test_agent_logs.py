@@ -11,7 +11,7 @@ from proofbook.errors import ProofbookError
 from proofbook.pipeline.traces import for_review
 from proofbook.privacy.masking import Masker
 from proofbook.traces.detect import read_trajectory
-from trace_samples import TOKEN, actf, actf_step, claude_line, claude_session, image_block, save, save_lines
+from trace_samples import TOKEN, actf, actf_step, claude_line, claude_session, image_block, mutated, save, save_lines
 
 
 def rollout_line(kind, **payload):
@@ -185,15 +185,6 @@ def test_a_review_gets_pictures_without_their_metadata(tmp_path):
     shown = for_review(read_trajectory(save(tmp_path / "t", actf([actf_step(1, user=[photo])]))), Masker())
     (image,) = shown.steps[0].user.images
     assert image.width == 320 and b"taken at home" not in image.data
-
-
-def mutated(data, value):
-    """The value with some of its parts swapped for JSON of another type."""
-    if data.draw(st.integers(0, 11)) == 11:
-        return data.draw(st.sampled_from([None, True, -1, 1e308, 10**30, "", "x", [], [[]], [1], {}, {"type": []}]))
-    if isinstance(value, dict):
-        return {key: mutated(data, item) for key, item in value.items()}
-    return [mutated(data, item) for item in value] if isinstance(value, list) else value
 
 
 @pytest.mark.parametrize("content", [claude_session(), ROLLOUT, EXEC, atif(), actf()])

@@ -63,7 +63,8 @@ def view_command(
     from proofbook.pipeline.viewer import viewing
 
     context = _project_if_any(language) if path else project(language)
-    with viewing(path, context, language, host, DEFAULT_PORT if port is None else port, port is not None) as viewer:
+    wanted = DEFAULT_PORT if port is None else port
+    with viewing(path, context, language, host, wanted, insist=port is not None) as (viewer, source):
         if port is None and viewer.port != DEFAULT_PORT:
             warn(f"port {DEFAULT_PORT} is busy; using {viewer.port}")
         if not viewer.loopback:
@@ -74,7 +75,7 @@ def view_command(
         else:
             click.echo(viewer.url)
             say(("Press Ctrl-C to stop.", "dim"), err=True)
-        viewer.serve(browser=not no_open)
+        viewer.serve(source, browser=not no_open)
     return 0
 
 

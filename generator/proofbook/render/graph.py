@@ -99,16 +99,20 @@ def _centres(
         above[target].append(source)
     centres: dict[Hashable, float] = {}
     for row in rows:
-        wanted = {item: fmean([centres[source] for source in above[item]] or [0]) for item in row}
+        wanted = {item: _mean({source: centres[source] for source in above[item]}, shapes) for item in row}
         edge = -float("inf")
         for item in sorted(row, key=wanted.__getitem__):
             centres[item] = max(wanted[item], edge + shapes[item][0] / 2)
             edge = centres[item] + shapes[item][0] / 2 + GAP_X
-        # Weighted by width, so that a lane gives way and the nodes stay in line.
-        drift = fmean([centres[item] - wanted[item] for item in row], [shapes[item][0] ** 2 + 1 for item in row])
+        drift = _mean({item: centres[item] - wanted[item] for item in row}, shapes)
         for item in row:
             centres[item] -= drift
     return centres
+
+
+def _mean(values: Mapping[Hashable, float], shapes: Mapping[Hashable, tuple[int, int]]) -> float:
+    """Weighted by width, so that a lane gives way and the nodes stay in line."""
+    return fmean(values.values(), [shapes[item][0] ** 2 + 1 for item in values]) if values else 0
 
 
 def _route(stops: list[tuple[Box, int]]) -> Route:

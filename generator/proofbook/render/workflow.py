@@ -13,7 +13,7 @@ from proofbook.render.graph import Box, Layout, Route, lay_out
 from proofbook.render.theme import Theme, cleared
 
 NODE = (176, 52)
-_LOOP_HEAD, _LOOP_PAD, _FEEDBACK_LANE = 62, 16, 62
+_LOOP_HEAD, _LOOP_SIDE = 62, 56  # the feedback edge runs up the right side
 _EXIT = ""  # the name of the point where the loop is left; no node has it
 _UNTOUCHED = ("skipped", "pending")
 _URGENT_NODES = (WAITING, "failed", "interrupted", "cancelled", "running")
@@ -64,7 +64,7 @@ def render_workflow(theme: Theme, page: Safe[WorkflowPage], root: str) -> str:
         root=root,
         drawing=_drawing(run, None, lay_out(sizes, [(edge.source, edge.target) for edge in edges]), edges),
         iterations=iterations,
-        body_at=(_LOOP_PAD, _LOOP_HEAD),
+        body_at=(_LOOP_SIDE, _LOOP_HEAD),
         first=telling_node(run.nodes),
         quote=shlex.quote,
     )
@@ -99,7 +99,7 @@ def _size(node: Node, iterations: tuple[Iteration, ...]) -> tuple[int, int]:
     if node.kind != "loop" or not iterations:
         return NODE
     body = iterations[0].drawing
-    return _LOOP_PAD + body.width + _FEEDBACK_LANE, _LOOP_HEAD + body.height
+    return body.width + 2 * _LOOP_SIDE, _LOOP_HEAD + body.height
 
 
 def _iterations(run: WorkflowRun) -> tuple[Iteration, ...]:
@@ -118,7 +118,7 @@ def _iterations(run: WorkflowRun) -> tuple[Iteration, ...]:
             index + 1,
             index in begun,
             _drawing(run, index, layout, edges, left=index + 1 not in begun and index in begun),
-            route and Arrow(back, route, idle=index + 1 not in begun),
+            Arrow(back, route, idle=index + 1 not in begun) if route else None,
         )
         for index in sorted({node.iteration or 0 for node in body})
     )
@@ -126,7 +126,7 @@ def _iterations(run: WorkflowRun) -> tuple[Iteration, ...]:
 
 def _way_back(layout: Layout, edge: Edge) -> Route:
     source, target = layout.boxes[edge.source], layout.boxes[edge.target]
-    start, end, lane = source.bottom - 14, target.y + 14, layout.width + _FEEDBACK_LANE // 2
+    start, end, lane = source.bottom - 14, target.y + 14, layout.width + _LOOP_SIDE // 2
     path = f"M{source.x + source.width} {start}H{lane - 8}q8 0 8-8V{end + 8}q0-8-8-8H{target.x + target.width}"
     return Route(path, lane, (start + end) // 2)
 

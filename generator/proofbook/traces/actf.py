@@ -1,5 +1,6 @@
 """Roller's `trace_ACTF.json`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Raw
@@ -12,10 +13,9 @@ from proofbook.traces.loose import Record, moment, number, parse, read_object, r
 
 
 def read(path: Path) -> Trajectory:
-    head, raw_steps = read_stepwise(path)
+    head, listed = read_stepwise(path)
     steps, model = [], ""
-    for place, raw in enumerate(raw_steps, 1):
-        fields = parse(raw)
+    for place, fields in enumerate(listed, 1):
         if isinstance(fields, dict):
             steps.append(_step(fields, place))
             model = model or text(record(fields.get("extra")).get("model"))
@@ -35,14 +35,15 @@ def read(path: Path) -> Trajectory:
     )
 
 
-def read_stepwise(path: Path) -> tuple[Record, list[Raw]]:
-    """A document's other keys, and its steps still encoded, so that only one at a time takes up memory."""
+def read_stepwise(path: Path) -> tuple[Record, Iterator[object]]:
+    """A document's other keys, and its steps one at a time, each freeing its bytes as it is decoded."""
     parts = read_object(path, dict[str, Raw])
     steps = parse(parts.pop("steps", b""), list[Raw])
     if steps is None:
         cure = "Export the trajectory again."
         raise ProofbookError("TRACE_INVALID", "`steps` is missing or is not a list", cure, path=path)
-    return {key: parse(raw) for key, raw in parts.items()}, steps
+    waiting = [raw.copy() for raw in reversed(steps)]
+    return {key: parse(raw) for key, raw in parts.items()}, (parse(waiting.pop()) for _ in range(len(waiting)))
 
 
 def _step(fields: Record, place: int) -> Step:

@@ -8,7 +8,7 @@ from proofbook.files import MB
 from proofbook.model.trace import Call, Passage, Trajectory, Usage
 from proofbook.traces import blocks
 from proofbook.traces.actf import read_stepwise
-from proofbook.traces.loose import Record, confined, moment, number, parse, record, records, text, whole
+from proofbook.traces.loose import Record, confined, moment, number, record, records, text, whole
 from proofbook.traces.timeline import Timeline
 
 MAX_IMAGE = 32 * MB
@@ -17,11 +17,10 @@ _Load = Callable[[str], bytes]
 
 
 def read(path: Path) -> Trajectory:
-    head, raw_steps = read_stepwise(path)
+    head, listed = read_stepwise(path)
     agent, timeline, load = record(head.get("agent")), Timeline(), partial(_picture, path.resolve().parent)
     instructions: list[Passage] = []
-    for raw in raw_steps:
-        fields = record(parse(raw))
+    for fields in map(record, listed):
         if fields.get("source") == "system" and not timeline.open:
             instructions.append(blocks.passage(fields.get("message"), load))
         else:

@@ -82,15 +82,12 @@ def _kind(path: Path) -> Kind | None:
 def _folder_kind(folder: Path) -> Kind | None:
     if (folder / "kilin.db").is_file():
         return "kilin-data"
-    if (folder / "samples").is_dir():
-        return "roller" if (folder / "info.json").is_file() or _has_only_folders(folder / "samples") else None
     if not (folder / "info.json").is_file():
-        return None
+        return "roller" if (folder / "samples").is_dir() and _has_only_folders(folder / "samples") else None
     # A sample has an info.json too, and so have many folders that are no run at all.
     info = read_object(folder / "info.json")
-    is_run = text(info.get("schema_version")).startswith("roller.run/") or (
-        "task_id" not in info and not info.keys().isdisjoint(("state", "samples", "summary", "configuration"))
-    )
+    indexes = "task_id" not in info and not info.keys().isdisjoint(("state", "samples", "summary", "configuration"))
+    is_run = indexes or text(info.get("schema_version")).startswith("roller.run/") or (folder / "samples").is_dir()
     return "roller" if is_run else None
 
 
