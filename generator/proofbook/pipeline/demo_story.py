@@ -74,12 +74,10 @@ def write_cycle(layout: Layout, cycle: Cycle, hashes: Mapping[Commit, str], now:
     commits = [
         {"minute": cycle.ago - commit.ago, "type": "cycle:tcr", "commitHash": sha, "message": commit.message}
         for commit, sha in hashes.items()
-        if cycle.card in commit.message and commit.ago < cycle.ago
+        if 0 < cycle.ago - commit.ago <= (cycle.ending.minutes if cycle.ending else cycle.ago)
     ]
     events = [{"minute": 0, "type": "cycle:start", "storyId": cycle.card, **_BUILDER}, *commits, *cycle.events]
     if ending := cycle.ending:
-        commits = [commit for commit in commits if commit["minute"] <= ending.minutes]
-        events = [event for event in events if event["minute"] <= ending.minutes]
         events.append({"minute": ending.minutes, "type": "cycle:end", "outcome": ending.outcome})
         _append(layout.runtime / "runs.jsonl", _ledger_row(name, cycle.card, ending, start, len(commits)))
     append("events.ndjson", events)
@@ -99,7 +97,7 @@ def _ledger_row(name: str, card: str, ending: Ending, start: datetime, commits: 
         "status": ending.status,
         "outcome": ending.outcome,
         **_BUILDER,
-        "built": [card] if commits else [],
+        "built": [card] if commits and ending.status != "failed" else [],
         "tcr_count": commits,
         "ts": (start + timedelta(minutes=ending.minutes)).astimezone(UTC),
         "duration_sec": ending.minutes * 60,

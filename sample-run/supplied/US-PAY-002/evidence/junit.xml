@@ -1,1 +1,1 @@
-<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="0" time="0.035" timestamp="2027-01-02T14:17:04.869791+00:00" /></testsuites>
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="0" time="0.038" timestamp="2027-01-02T14:33:13.185720+00:00" /></testsuites>
