@@ -174,6 +174,7 @@ def test_every_value_of_a_record_has_its_word(prefix, values):
         ("size", None, "unknown"),
         ("safe_url", " HTTPS://example.invalid/a ", "HTTPS://example.invalid/a"),
         ("safe_url", "java\nscript:alert(1)//https://a", ""),
+        ("shell", ["sh", "-c", "echo 'a'", "it's $HOME"], """sh -c "echo 'a'" 'it'"'"'s $HOME'"""),
         ("safe_url", "//example.invalid", ""),
     ],
 )

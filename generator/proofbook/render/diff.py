@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from proofbook.model.change import Change, FileChange
 
-LONGEST_OPEN_FILE = 60  # lines
-MOST_OPEN_LINES = 120
+LONGEST_OPEN_FILE = 40  # lines
+MOST_OPEN_LINES = 60
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})")
 _GENERATED = re.compile(
     r"(?:^|/)(?:dist|build|vendor|node_modules|generated|__snapshots__)/"
@@ -43,14 +43,15 @@ def _numbered(patch: str) -> Iterator[Line]:
     old = new = 0
     for text in patch.replace("\r\n", "\n").removesuffix("\n").split("\n") if patch else ():
         sign = text[:1]
+        signed = f"{sign} {text[1:]}"
         if sign == "+":
-            yield "add", "", new, text
+            yield "add", "", new, signed
             new += 1
         elif sign == "-":
-            yield "del", old, "", text
+            yield "del", old, "", signed
             old += 1
         elif sign in (" ", ""):
-            yield "", old, new, text
+            yield "", old, new, signed
             old, new = old + 1, new + 1
         else:
             if hunk := _HUNK.match(text):

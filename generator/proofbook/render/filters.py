@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import partial
 
@@ -13,6 +13,7 @@ from proofbook.render.strings import Strings
 from proofbook.render.text import masks
 from proofbook.render.urls import picture_url, safe_url
 
+_ACTS_IN_DOUBLE_QUOTES = re.compile(r'["$`\\!]')
 _TICKS = re.compile(r"`([^`\n]+)`")
 
 
@@ -28,7 +29,7 @@ def filters(t: Strings) -> dict[str, Callable[..., object]]:
         "inline_markdown": partial(markdown.inline, t),
         "ansi": ansi.coloured,
         "ticks": ticks,
-        "shell": shlex.join,
+        "shell": shell,
         "masks": masks,
     }
 
@@ -53,7 +54,7 @@ def duration(t: Strings, seconds: float | None) -> str:
     if seconds is None or not 0 <= seconds < float("inf"):
         return t("base.unknown")
     if seconds < 0.9995:
-        return t("base.milliseconds", n=round(seconds * 1000) or ("<1" if seconds else 0))
+        return t("base.milliseconds", n=round(seconds * 1000) or "<1")
     if seconds < 59.95:
         return t("base.seconds", n=f"{seconds:.1f}".removesuffix(".0"))
     minutes, rest = divmod(round(seconds), 60)
@@ -74,3 +75,10 @@ def size(t: Strings, count: int | None) -> str:
 def ticks(text: str) -> Markup:
     """Plain text in which backticks mark code."""
     return Markup(_TICKS.sub(r"<code>\1</code>", str(escape(text))))
+
+
+def shell(words: Iterable[str]) -> str:
+    """A command line. A word with an apostrophe reads better in double quotes, where those are safe."""
+    return " ".join(
+        f'"{word}"' if "'" in word and not _ACTS_IN_DOUBLE_QUOTES.search(word) else shlex.quote(word) for word in words
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from proofbook.model.evidence import Exhibit, Recording
 from proofbook.model.pages import Log, Picture, ReviewPage
@@ -96,7 +97,11 @@ class Placer:
                 figure = self._figure(exhibit)
                 shown.update(shot.exhibit.path for shot in figure.shots)
             shown.add(log_path)
-            pieces.append(Piece(proof, exhibit, recording, output, figure))
+            if figure is None and pieces and self._completes(proof, pieces[-1]):
+                first = pieces[-1].proof
+                pieces[-1] = replace(pieces[-1], proof=replace(first, label=f"{first.label} / {proof.label}"))
+            else:
+                pieces.append(Piece(proof, exhibit, recording, output, figure))
         return pieces
 
     def other_figures(self) -> list[Figure]:
@@ -121,6 +126,12 @@ class Placer:
                 self._embedded_logs.add(log)
             filed.append(Filed(path, self.anchors.get(path, ""), recording, log, embeds))
         return filed
+
+    def _completes(self, proof: Proof, piece: Piece) -> bool:
+        """Whether the proof is the other half of the piece's pair, and has nothing else to say."""
+        other = piece.proof
+        same = (proof.result, proof.origin, proof.why) == (other.result, other.origin, other.why)
+        return same and proof.path != other.path and proof.path in self._pairs.get(other.path, ())
 
     def _output(self, path: str, criterion: int, proof: Proof) -> Output | None:
         log, exhibit = self._page.logs.get(path), self._exhibits.get(path)
