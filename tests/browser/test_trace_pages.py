@@ -64,6 +64,15 @@ def test_a_link_leads_to_a_rollout_a_far_step_and_a_tab(visit, pages):
     expect(page.get_by_text("You keep a till.")).to_be_visible()
 
 
+def test_more_steps_are_listed_near_the_end_and_a_failed_load_can_be_retried(visit, pages):
+    page = opened(visit, pages, "[data-model=odd]")
+    expect(page.locator(".step")).to_have_count(200)
+    page.route("**/heads-2.js", lambda route: route.fulfill(body="", content_type="text/javascript"), times=1)
+    page.locator(".step").last.scroll_into_view_if_needed()
+    page.get_by_role("button", name="Retry").click()
+    expect(page.locator(".step")).to_have_count(400)
+
+
 def test_a_long_field_is_cut_until_more_is_asked_for_and_markup_stays_text(visit, pages):
     page = opened(visit, pages, "[data-model=odd]")
     page.locator(".step summary").first.click()

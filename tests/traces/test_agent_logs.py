@@ -162,6 +162,12 @@ def test_a_log_as_shells_and_crashes_leave_it_still_reads(tmp_path):
     assert (trajectory.steps[1].reply.text, trajectory.unreadable_lines) == ("All good\u2028?.", 2)
 
 
+def test_claudes_json_output_reads_with_or_without_its_messages(tmp_path):
+    end = {"type": "result", "subtype": "success", "session_id": "s", "result": "All good."}
+    for content in (end, [*claude_session(), end]):
+        assert read_trajectory(save(tmp_path / "log", content)).steps[-1].reply.text == "All good."
+
+
 def test_a_document_with_a_bom_and_nan_still_reads(tmp_path):
     document = json.dumps({**actf(), "loss": float("nan")}, indent=1)
     assert len(read_trajectory(save(tmp_path / "t.json", "\ufeff" + document)).steps) == 3

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pytest
 
@@ -101,6 +102,14 @@ def test_secrets_are_masked_in_every_file_also_where_a_field_is_cut(box, run):
     sample(run, "leaky", steps=steps, error="x" * 985 + f" {TOKEN}", provenance={"key": TOKEN})
     everything = written(box, run)
     assert "leaky" in everything and TOKEN[:8] not in everything and "TILL-4711" not in everything
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_folder_name_that_is_not_utf8_does_no_harm(box):
+    run = box.base / os.fsdecode(b"caf\xe9")
+    sample(run, os.fsdecode(b"th\xe9"))
+    save(sample(run, os.fsdecode(b"cr\xe8me")) / "trace_ACTF.json", "{")
+    assert "Refunds now match" in written(box, run)
 
 
 def test_it_works_outside_a_project_in_either_language(box):

@@ -87,12 +87,25 @@ def test_a_busy_default_port_gives_way_but_one_that_was_asked_for_is_an_error(bo
             assert box.ask("view", run, "--port", urlsplit(url).port, "--no-open").error == "PORT_BUSY"
 
 
-def test_another_host_needs_the_token(box, run):
+@pytest.fixture
+def other_host():
     try:
         socket.create_server(("127.0.0.2", 0)).close()
     except OSError:
         pytest.skip("this system has only one loopback address")
-    with viewer(box, run, "--host", "127.0.0.2") as (_, url):
+    return "127.0.0.2"
+
+
+def test_another_host_is_shown_no_pictures(box, other_host):
+    box.delivered(screenshot=True)
+    box.attest()
+    with viewer(box), viewer(box, "--host", other_host) as (_, url):
+        page = ask(url, f"/cards/{CARD}.html?{urlsplit(url).query}").text
+        assert "till.png" in page and "<img" not in page
+
+
+def test_another_host_needs_the_token(box, run, other_host):
+    with viewer(box, run, "--host", other_host) as (_, url):
         assert [ask(url, path).status for path in ("/", "/?token=", "/?token=%C3%A9")] == [403, 403, 403]
         cookie = ask(url).headers["Set-Cookie"]
         assert "HttpOnly" in cookie and ask(url, "/", Cookie=cookie.partition(";")[0]).status == 200

@@ -67,7 +67,7 @@ def view_command(
     with viewing(path, context, language, host, wanted, insist=port is not None) as (viewer, source):
         if port is None and viewer.port != DEFAULT_PORT:
             warn(f"port {DEFAULT_PORT} is busy; using {viewer.port}")
-        if not viewer.loopback:
+        if viewer.exposed:
             warn("others can reach this address, and the traffic is not encrypted; an SSH tunnel is safer")
         # The URL is printed past the masker, which would take its token out.
         if as_json:

@@ -19,7 +19,7 @@ from proofbook.traces.detect import read_trajectory
 from proofbook.traces.roller import RollerFolder
 
 FIELD, LONGER_FIELD = 40_000, 1_000_000  # characters, at first and after "load more"
-HEADS = 500  # steps that the timeline lists at a time
+HEADS = 200  # steps that the timeline lists at a time
 PART_STEPS, PART_TEXT = 25, 400_000  # a part ends at whichever comes first
 LISTED_ERROR = 1_000  # characters of a rollout's error that the search covers
 _LOG = "log"  # stands for a rollout's id where there is just one trajectory

@@ -33,7 +33,7 @@ class Viewer:
         self._listener, self._host = listener, host
         address, self.port = listener.getsockname()[:2]
         bound = ipaddress.ip_address(address)
-        self.loopback = bound.is_loopback
+        self.exposed = not bound.is_loopback
         # Hex has no character that a URL, a shell or a double click would split it at.
         self._key = "" if host in USUAL_HOSTS else secrets.token_hex(20)
         name = socket.gethostname() if bound.is_unspecified else f"[{host}]" if ":" in host else host
@@ -57,7 +57,7 @@ def viewing(
     with _stoppable(), _listen(host, port, insist) as listener:
         viewer = Viewer(listener, host)
         if path is None and context:
-            yield viewer, Archive(context, language, loopback=viewer.loopback)
+            yield viewer, Archive(context, language, loopback=host in USUAL_HOSTS)
         else:
             yield viewer, Trace(path or Path(), Style.of(context, language))
 

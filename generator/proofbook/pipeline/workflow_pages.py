@@ -19,7 +19,7 @@ from proofbook.privacy.masking import Masker
 from proofbook.render.workflow import WorkflowPage, newest_first, pressing_run, render_workflow
 from proofbook.traces import kilin_events, kilin_runs
 from proofbook.traces.kilin_data import KilinData
-from proofbook.traces.loose import parse
+from proofbook.traces.loose import parse, shown_name
 
 OUTPUT = 65_536  # characters kept from the end of a stream
 PAGE_OUTPUT = 8 * MB  # characters, shared among the streams of one run
@@ -46,14 +46,15 @@ class WorkflowPages:
 
 class _Snapshot:
     def __init__(self, path: Path, kind: str, style: Style) -> None:
-        self._source, self._style = path.resolve().name, style
+        self._source, self._style = shown_name(path.resolve().name), style
         self._data = KilinData(path) if kind == "kilin-data" else None
         read = kilin_events.read if kind == "kilin-events" else kilin_runs.read
         self._history: History = self._data.history if self._data else read(path)
         self._parameters = self._data.parameters if self._data else {}
-        values = {value for own in self._parameters.values() for value in own if len(value) >= DISTINCT_VALUE}
-        self._spellings = _spellings(values, style.masker)
         named = {_page_name(run): run for run in sorted(self._history.runs, key=lambda run: newest_first(run.head))}
+        # An agent can come upon another run's input too. The values of all runs would make the work quadratic.
+        recent = (self._parameters.get(run.head.id, ()) for run in list(named.values())[:LISTED_RUNS])
+        self._foreign = _spellings((v for own in recent for v in own if len(v) >= DISTINCT_VALUE), style.masker)
         # A list shows no error messages, which may hold a parameter.
         self._heads = tuple(
             (replace(run.head, failure=run.head.failure and Failure(run.head.failure.code)), name)
@@ -84,13 +85,14 @@ class _Snapshot:
         return render_workflow(self._style.theme, self._style.masker.clear(page), "" if name == FRONT else "../../")
 
     def _shown(self, run: WorkflowRun) -> WorkflowRun:
-        short = [value for value in self._parameters.get(run.head.id, ()) if len(value) < DISTINCT_VALUE]
-        hide = _hider(self._spellings, _spellings(short, self._style.masker), self._style.masker)
+        own = _spellings(self._parameters.get(run.head.id, ()), self._style.masker)
+        hide = _hider(own | self._foreign, self._style.masker)
         streams = sum(len(attempt.outputs) for node in run.nodes for attempt in (*node.earlier, node.last))
         limit = min(OUTPUT, PAGE_OUTPUT // max(1, streams))
         return replace(
             run,
             head=replace(run.head, failure=_failure(run.head.failure, hide)),
+            folder=hide(run.folder),
             nodes=tuple(self._node(node, hide, limit) for node in run.nodes),
         )
 
@@ -125,16 +127,19 @@ def _failure(failure: Failure | None, hide: Callable[[str], str]) -> Failure | N
     return failure and Failure(failure.code, hide(failure.message))
 
 
-def _spellings(values: Iterable[str], masker: Masker) -> list[str]:
-    """How the values can look in masked output: whole or line by line, and as JSON within JSON. Longest first."""
+def _spellings(values: Iterable[str], masker: Masker) -> set[str]:
+    """How the values can look in masked output: whole or line by line, and as JSON within JSON."""
     found = {value.strip() for value in values}
     found |= {line.strip() for value in found for line in value.splitlines() if len(line.strip()) >= DISTINCT_VALUE}
     for _ in range(2):
         found |= {json.dumps(each, ensure_ascii=plain)[1:-1] for each in found for plain in (True, False)}
-    return sorted(filter(None, found | set(map(masker.mask, found))), key=lambda each: (-len(each), each))
+    return (found | set(map(masker.mask, found))) - {""}
 
 
-def _hider(distinct: list[str], short: list[str], masker: Masker) -> Callable[[str], str]:
+def _hider(spellings: set[str], masker: Masker) -> Callable[[str], str]:
+    longest_first = sorted(spellings, key=lambda each: (-len(each), each))
+    distinct = [each for each in longest_first if len(each) >= DISTINCT_VALUE]
+    short = longest_first[len(distinct) :]
     words = re.compile(rf"(?a)(?:(?<!\w)|(?<=\\n))(?:{'|'.join(map(re.escape, short))})(?!\w)") if short else None
 
     def hide(text: str) -> str:

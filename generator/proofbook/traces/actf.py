@@ -9,7 +9,19 @@ from proofbook.errors import ProofbookError
 from proofbook.model.trace import Call, Step, Trajectory
 from proofbook.traces import blocks
 from proofbook.traces.codex_rollout import exited_badly
-from proofbook.traces.loose import Record, moment, number, parse, read_object, record, records, seconds, text, whole
+from proofbook.traces.loose import (
+    Record,
+    moment,
+    number,
+    parse,
+    read_object,
+    record,
+    records,
+    seconds,
+    shown_name,
+    text,
+    whole,
+)
 
 
 def read(path: Path) -> Trajectory:
@@ -23,7 +35,7 @@ def read(path: Path) -> Trajectory:
             steps.append(Step(number=place, invalid=True, notice=blocks.passage(fields)))
     started = moment(head.get("started_at"))
     return Trajectory(
-        name=path.name,
+        name=shown_name(path.name),
         format="ACTF",
         steps=tuple(steps),
         model=model,

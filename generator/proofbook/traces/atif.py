@@ -8,7 +8,7 @@ from proofbook.files import MB
 from proofbook.model.trace import Call, Passage, Trajectory, Usage
 from proofbook.traces import blocks
 from proofbook.traces.actf import read_stepwise
-from proofbook.traces.loose import Record, confined, moment, number, record, records, text, whole
+from proofbook.traces.loose import Record, confined, moment, number, record, records, shown_name, text, whole
 from proofbook.traces.timeline import Timeline
 
 MAX_IMAGE = 32 * MB
@@ -30,7 +30,7 @@ def read(path: Path) -> Trajectory:
             _add(timeline, fields, load, delegated=True)
     steps, final = timeline.steps(), _usage(head.get("final_metrics"), "total_")
     return Trajectory(
-        name=path.name,
+        name=shown_name(path.name),
         format="ATIF",
         steps=steps,
         model=text(agent.get("model_name")),

@@ -22,6 +22,7 @@ SHELLS = {
     "shell_command": ("command",),
     "terminal": ("command",),
 }
+_LONGEST_UNWRAPPED = 20_000  # characters; shlex takes quadratic time on one long word
 _WRAPPERS = ("bash", "sh", "zsh", "dash")
 
 
@@ -123,7 +124,7 @@ def _command(given: object) -> str:
         words = [pretty(word) for word in given]
         return words[2] if _is_wrapped(words) else shlex.join(words)
     line = text(given).strip()
-    if _is_wrapped(line.split(maxsplit=2)):
+    if len(line) <= _LONGEST_UNWRAPPED and _is_wrapped(line.split(maxsplit=2)):
         try:
             words = shlex.split(line)
         except ValueError:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from proofbook.model.trace import Passage, Trajectory, Usage
 from proofbook.traces import blocks
-from proofbook.traces.loose import Lines, Record, moment, number, pretty, record, records, text, whole
+from proofbook.traces.loose import Lines, Record, moment, number, pretty, record, records, shown_name, text, whole
 from proofbook.traces.timeline import OpenStep, Timeline
 
 _SLASH_COMMAND_NOISE = ("<command-name>", "<command-message>", "<local-command-")
@@ -23,12 +23,14 @@ def read(path: Path) -> Trajectory:
     for line in lines:
         session.take(line)
     timeline, start, end = session.timeline, session.start, session.end
+    if not timeline.open and not _error(end) and (answer := blocks.passage(end.get("result"))):
+        timeline.begin().reply.append(answer)  # all that `--output-format json` keeps without --verbose
     steps = timeline.steps()
     # A stream's figures are final only in its last line.
     used = _usage(end["usage"]) if end.get("usage") else blocks.summed([step.usage for step in steps])
     milliseconds = number(end.get("duration_ms"))
     return Trajectory(
-        name=path.name,
+        name=shown_name(path.name),
         format="Claude Code",
         steps=steps,
         model=session.model or text(start.get("model")),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from proofbook.model.trace import Call, Passage, Trajectory, Usage
 from proofbook.traces import blocks
-from proofbook.traces.loose import Lines, Record, pretty, record, text, whole
+from proofbook.traces.loose import Lines, Record, pretty, record, shown_name, text, whole
 from proofbook.traces.timeline import Timeline
 
 _ITEM_EVENTS = ("item.started", "item.updated", "item.completed")
@@ -36,7 +36,7 @@ def read(path: Path) -> Trajectory:
     for item in items.values():
         _add(timeline, item)
     return Trajectory(
-        name=path.name,
+        name=shown_name(path.name),
         format="Codex",
         steps=timeline.steps(),
         usage=used,

@@ -7,7 +7,7 @@ from pathlib import Path
 from proofbook.model.trace import NOTHING, Passage, Trajectory, Usage
 from proofbook.traces import blocks
 from proofbook.traces.codex_exec import read_usage
-from proofbook.traces.loose import Lines, Record, moment, parse, record, text
+from proofbook.traces.loose import Lines, Record, moment, parse, record, shown_name, text
 from proofbook.traces.timeline import OpenStep, Timeline
 
 _LINE_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
@@ -25,7 +25,7 @@ def read(path: Path) -> Trajectory:
     for line in lines:
         session.take(text(line.get("type")), record(line.get("payload")), moment(line.get("timestamp")))
     return Trajectory(
-        name=path.name,
+        name=shown_name(path.name),
         format="Codex",
         steps=session.timeline.steps(),
         model=session.model,

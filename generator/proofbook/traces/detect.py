@@ -10,10 +10,10 @@ from typing import Literal
 from msgspec import Raw
 
 from proofbook.errors import ProofbookError, shown_path
-from proofbook.files import MB
+from proofbook.files import MB, read_bytes
 from proofbook.model.trace import Trajectory
 from proofbook.traces import actf, atif, claude, codex_exec, codex_rollout
-from proofbook.traces.loose import Lines, Record, parse, read_object, record, records, text
+from proofbook.traces.loose import MAX_FILE, Lines, Record, parse, read_object, record, records, text
 
 Kind = Literal[
     "roller", "kilin-data", "kilin-events", "kilin-runs", "claude", "codex-exec", "codex-rollout", "actf", "atif"
@@ -46,7 +46,7 @@ def read_trajectory(path: Path) -> Trajectory:
     if kind is None or kind not in _TRAJECTORY_READERS:
         found = _inside(path, tuple(_TRAJECTORY_READERS)) if path.is_dir() else None
         cure = f"Name one file, such as {shown_path(found)}." if found else f"Name one file: {_LOGS}."
-        raise ProofbookError("TRACE_UNKNOWN", "not an agent's log, or not a whole one", cure, path=path)
+        raise ProofbookError("TRACE_UNKNOWN", _fault(path, "an agent's log"), cure, path=path)
     return _TRAJECTORY_READERS[kind](path)
 
 
@@ -65,7 +65,13 @@ def detect(path: Path) -> Kind:
         "Name a Roller run (it has info.json or samples/), Kilin's data directory (it has kilin.db), "
         f"the output of `kilin run --json` or `kilin runs show --json`, {_LOGS}."
     )
-    raise ProofbookError("TRACE_UNKNOWN", "not a trace, or not a whole one", cure, path=path)
+    raise ProofbookError("TRACE_UNKNOWN", _fault(path, "a trace"), cure, path=path)
+
+
+def _fault(path: Path, wanted: str) -> str:
+    if path.is_file() and parse(read_bytes(path, MAX_FILE), Raw) is None and not any(Lines(path, LINES_TRIED)):
+        return "empty, cut short, or not JSON"
+    return f"not {wanted}"
 
 
 def _require(path: Path) -> None:

@@ -44,7 +44,10 @@ def read_object(path: Path, shape: Any = Record) -> Record:
 
 
 class Lines:
-    """The objects of a JSONL file, one at a time. Other lines, such as a last one that was cut, are counted."""
+    """The objects of a JSONL file, one at a time. Other lines, such as a last one that was cut, are counted.
+
+    A file that is one JSON array, as `claude --output-format json` and `jq --slurp` write, gives its items.
+    """
 
     def __init__(self, path: Path, give_up: float = math.inf) -> None:
         self.path, self.unreadable, self._give_up = path, 0, give_up
@@ -53,6 +56,11 @@ class Lines:
         if self.path.stat().st_size > MAX_FILE:
             raise ProofbookError("FILE_TOO_LARGE", f"larger than {MAX_FILE // MB} MB", "Split it.", path=self.path)
         with self.path.open("rb") as stream:
+            if stream.peek().removeprefix(BOM_UTF8).lstrip().startswith(b"["):
+                if items := parse(stream.read().removeprefix(BOM_UTF8), list[msgspec.Raw]):
+                    yield from (record(parse(item)) for item in items)
+                    return
+                stream.seek(0)
             for line in stream:
                 if isinstance(value := parse(line.removeprefix(BOM_UTF8)), dict):
                     yield value
@@ -71,6 +79,11 @@ def confined(root: Path, path: Path) -> Path | None:
     return resolved if resolved.is_relative_to(root) else None
 
 
+def shown_name(name: str) -> str:
+    """A file's name, which need not be UTF-8, as text."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 def record(value: object) -> Record:
     return value if isinstance(value, dict) else {}
 
@@ -84,7 +97,9 @@ def text(value: object) -> str:
 
 
 def whole(value: object) -> int | None:
-    return value if type(value) is int and abs(value) < 2**53 else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return int(value) if abs(value) < 2**53 and value == int(value) else None
 
 
 def number(value: object) -> float | None:

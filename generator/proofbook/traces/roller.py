@@ -13,7 +13,19 @@ from proofbook.model.rollouts import BenchLine, Conversation, Grade, RollerRun, 
 from proofbook.model.trace import Passage, Trajectory, Usage
 from proofbook.traces import actf
 from proofbook.traces.blocks import passage
-from proofbook.traces.loose import Record, confined, moment, number, pretty, read_object, record, records, text, whole
+from proofbook.traces.loose import (
+    Record,
+    confined,
+    moment,
+    number,
+    pretty,
+    read_object,
+    record,
+    records,
+    shown_name,
+    text,
+    whole,
+)
 
 
 class RollerFolder:
@@ -30,7 +42,7 @@ class RollerFolder:
         settings = _harness_settings(configuration)
         keeps = settings.get("keep_thinking")
         self.run = RollerRun(
-            name=self._root.name,
+            name=shown_name(self._root.name),
             rollouts=rollouts,
             state=text(info.get("state")),
             started=moment(info.get("started_at")),
@@ -42,7 +54,7 @@ class RollerFolder:
             keeps_thinking=keeps if isinstance(keeps, bool) else None,
             bench=self._bench(),
             refused=len(self._refused),
-            unreadable=tuple(self._unreadable),
+            unreadable=tuple(map(shown_name, self._unreadable)),
         )
 
     def __contains__(self, rollout: str) -> bool:
@@ -55,7 +67,7 @@ class RollerFolder:
         timing, bench = record(info.get("timing")), self._bench_record(name, info)
         sample = Sample(
             rollout=_rollout(name, info, bench),
-            folder=name,
+            folder=shown_name(name),
             harness=text(info.get("harness")),
             started=moment(timing.get("started_at")),
             seconds=number(timing.get("elapsed_seconds")),
@@ -172,11 +184,11 @@ class RollerFolder:
         )
 
     def _told(self, error: Exception) -> str:
-        return str(error).replace(f"{self._root}{os.sep}", "")
+        return shown_name(str(error).replace(f"{self._root}{os.sep}", ""))
 
 
 def _rollout(name: str, info: Record, bench: Record) -> Rollout:
-    *_, parent, folder = "", *os.fsencode(name).decode(errors="replace").split("/")
+    *_, parent, folder = "", *shown_name(name).split("/")
     repeated, score = (whole(info.get("sample_count")) or 1) > 1, _score(bench)
     grade: Grade = "" if not bench else "unscored" if score is None else "positive" if score > 0 else "zero"
     return Rollout(

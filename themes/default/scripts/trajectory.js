@@ -60,7 +60,17 @@ async function openStep(step) {
 
 function listMore(link) {
   const place = link.parentElement;
-  return fill(place, `heads-${link.dataset.heads}.js`, (content) => place.replaceWith(content));
+  return fill(place, `heads-${link.dataset.heads}.js`, (content) => {
+    place.replaceWith(content);
+    watchEnd();
+  });
+}
+
+// More steps are listed as the reader nears the end.
+const end = new IntersectionObserver((seen) => seen.forEach(({ isIntersecting, target }) => isIntersecting && listMore(target)), { root: middle, rootMargin: "600px" });
+function watchEnd() {
+  end.disconnect();
+  for (const link of timeline.querySelectorAll("[data-heads]")) end.observe(link);
 }
 
 function lengthen(button) {
@@ -98,6 +108,7 @@ async function select(link) {
     timeline.replaceChildren(content.querySelector(".timeline"));
     inspected.replaceChildren(content.querySelector(".tabs"));
     showTab();
+    watchEnd();
   });
 }
 
@@ -115,7 +126,7 @@ function filter() {
   }
   for (const group of tasks.querySelectorAll(".task-group")) group.hidden = !groups.has(group);
   const tally = document.getElementById("tally");
-  tally.textContent = tally.dataset.wording.replace("{shown}", shown).replace("{all}", links.length);
+  tally.textContent = tally.dataset.wording.replace("{shown}", shown.toLocaleString("en")).replace("{all}", links.length.toLocaleString("en"));
 }
 
 async function follow() {
@@ -148,4 +159,5 @@ tasks?.addEventListener("input", ({ target }) => {
   filter();
 });
 addEventListener("hashchange", () => location.hash !== "#content" && follow());
+watchEnd();
 follow();
