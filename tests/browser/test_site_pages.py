@@ -172,3 +172,36 @@ def test_the_site_is_built_in_chinese(box, front, visit, overflow):
     page = visit(built(box, "--lang", "zh"), "#q=余额", width=390)
     expect(page.locator("#cards tbody")).to_contain_text("尚未运行")
     assert overflow(page) == 0
+
+
+def test_a_seal_that_the_spec_has_outgrown_is_nowhere_green(tmp_path, visit):
+    box = Sandbox(tmp_path)
+    box.delivered()
+    box.attest()
+    box.run("approve", CARD, "--actor", "human")
+    box.spec(["A refund returns half", "Nothing is declined"])
+    page = card_page(visit, box.build() / "index.html", CARD)
+    expect(page.locator("#verdict.bad")).to_contain_text("The seal no longer holds")
+    expect(page.locator(".notice.none", has_text="Approved")).to_contain_text("no longer stands")
+    expect(page.locator("table .good")).to_have_count(0)
+
+
+def test_a_card_that_needs_no_review_is_not_green(tmp_path, visit):
+    box = Sandbox(tmp_path)
+    box.card()
+    box.write(box.folder() / "spec.md", "# Tidy the till\n")
+    assert box.attest().json["verdict"] == "not-required"
+    page = card_page(visit, box.build() / "index.html", CARD)
+    expect(page.locator("#verdict")).to_contain_text("Not required")
+    expect(page.locator(".good")).to_have_count(0)
+
+
+def test_a_theme_saved_on_windows_passes_the_security_policy(tmp_path, visit):
+    box = Sandbox(tmp_path)
+    box.card()
+    box.write(".roll/theme/styles/custom.css", "\ufeff/* a */ h1 { color: teal } /* b */\r\n")
+    footer = '\ufeff{% extends "default/site/front.html" %}\r\n{% block footer %}For the owner{% endblock %}'
+    box.write(".roll/theme/templates/site/front.html", footer)
+    page = visit(box.build() / "index.html")
+    expect(page.locator("h1")).to_have_css("color", "rgb(0, 128, 128)")
+    expect(page.locator("footer")).to_contain_text("For the owner")

@@ -7,7 +7,7 @@ import re
 from markupsafe import Markup
 from msgspec import Struct
 
-from proofbook.render.folders import Folders, read
+from proofbook.render.folders import BUILT_IN, Folders, read
 from proofbook.render.text import inert
 
 _FOLDERS = {"css": "styles", "js": "scripts"}
@@ -28,7 +28,7 @@ class Bundler:
 
     def bundle(self, names: tuple[str, ...]) -> Bundle:
         if names not in self._bundles:
-            text = inert(_COMMENT_LINES.sub("", "\n".join(map(self._read, names))))
+            text = inert("\n".join(map(self._read, names)))
             digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
             self._bundles[names] = Bundle(Markup(text), Markup(f"'sha256-{digest}'"))
         return self._bundles[names]
@@ -38,8 +38,10 @@ class Bundler:
         found = self._folders.find(f"{_FOLDERS[kind]}/{name}") if ".." not in name else []
         if not found:
             raise LookupError(f"no style sheet or script is named {name}")
+        # Only the built-in files are known to keep each comment to a line of its own.
+        text = _COMMENT_LINES.sub("", read(found[0])) if found[0].is_relative_to(BUILT_IN) else read(found[0])
         # The braces keep one script's names from the next.
-        return f"{{\n{read(found[0])}}}" if kind == "js" else read(found[0])
+        return f"{{\n{text}\n}}" if kind == "js" else text
 
 
 class Assets:

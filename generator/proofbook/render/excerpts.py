@@ -16,7 +16,7 @@ _TROUBLE = re.compile(
     r"^(?:E  |> +\S|\s*(?:[✗✕✘×●]|not ok\b|Expected\b|Received\b|(?:left|right):))"
     r"|\b(?:FAIL(?:ED)?|ERROR|panic(?:ked)?)\b|(?:Error|Exception|\berror)(?:\[\w+\])?:"
 )
-_MENTION = re.compile(r"[aA][cC](?<![A-Za-z]..)[-_ ]?(\d{1,3})(?![0-9a-f])")
+_MENTION = re.compile(r"ac(?<![a-z]..)[-_ ]?(\d{1,3})(?![0-9a-f])")
 
 
 class Excerpts:
@@ -68,8 +68,9 @@ class Excerpts:
     def _mentions(self) -> dict[int, list[int]]:
         mentions: dict[int, list[int]] = {}
         number = position = 0
-        for found in _MENTION.finditer(self._text):
-            number += self._text.count("\n", position, found.start())
+        text = self._text.lower()  # a pattern that ignores case is several times slower
+        for found in _MENTION.finditer(text):
+            number += text.count("\n", position, found.start())
             position = found.start()
             mentions.setdefault(int(found[1]), []).append(number)
         return mentions

@@ -12,7 +12,7 @@ from proofbook.model.pages import Log, Picture, ReviewPage
 from proofbook.model.verdict import Proof, Ruling
 from proofbook.render.excerpts import Excerpts
 
-_PAIRED = re.compile(r"(.*/)?(before|after)[-_](.+?)(?:\.\w+)?", re.IGNORECASE)
+_PAIRED = re.compile(r"(.*/)?(before|after)-(.+?)(?:\.\w+)?", re.IGNORECASE)
 Gap = Literal["", "video", "fault", "withheld", "cut", "missing"]
 
 
@@ -80,7 +80,7 @@ class Placer:
         self.anchors = {path: self._log_anchors[log] for path, log in page.logs.items()}  # by exhibit path
 
     def pieces(self, ruling: Ruling) -> list[Piece]:
-        pieces = []
+        pieces: list[Piece] = []
         cited = {proof.path for proof in ruling.proofs}
         shown: set[str] = set()
         for proof in ruling.proofs:

@@ -15,7 +15,7 @@ from proofbook.render.theme import Theme, cleared
 if TYPE_CHECKING:
     from proofbook.privacy.masking import Safe
 
-MOST_OPEN_CRITERIA = 6  # when none fails; with more, the list of criteria is lost among their evidence
+MOST_OPEN_CRITERIA = 6  # when none fails; of a longer list, only those with pictures are open
 
 
 class Entry(Struct, frozen=True):
@@ -54,7 +54,6 @@ def arrange(t: Strings, page: ReviewPage) -> ReviewView:
     rulings = review.judgement.criteria
     troubled = {ruling.id for ruling in rulings if ruling.status not in POSITIVE}
     troubled.update(finding.ruling.id for finding in findings if finding.ruling)
-    all_open = not troubled and len(rulings) <= MOST_OPEN_CRITERIA
     shifts = {shift.criterion: shift.kind for shift in page.shifts}
     entries = []
     # The open criteria ask first, so that shared evidence is embedded where the reader is looking.
@@ -64,7 +63,7 @@ def arrange(t: Strings, page: ReviewPage) -> ReviewView:
         flaky = sum(case.flaky for proof in ruling.proofs for case in proof.cases)
         shots = [shot for piece in pieces if piece.figure for shot in piece.figure.shots]
         pictures = sum(shot.exhibit.kind == "picture" for shot in shots)
-        is_open = all_open or ruling.id in troubled
+        is_open = ruling.id in troubled if troubled else len(rulings) <= MOST_OPEN_CRITERIA or pictures > 0
         entries.append(Entry(ruling, pieces, is_open, shifts.get(ruling.id, ""), tests, flaky, pictures))
     return ReviewView(
         page=page,
