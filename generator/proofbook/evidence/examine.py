@@ -12,8 +12,6 @@ from proofbook.files import MB
 from proofbook.model.evidence import Examined, Exhibit
 from proofbook.model.tests import Summary, Tally
 
-HEAD_BYTES = 8192
-MOST_REPORT_BYTES = 100 * MB
 MOST_PICTURE_BYTES = 100 * MB
 OPAQUE = (b"%PDF-", b"PK\x03\x04")  # real documents, which we can neither read nor mask
 
@@ -24,7 +22,7 @@ _OVERLAP = 64 * 1024
 def examine(source: Path, name: str, *, command_output: bool = False) -> Examined:
     """`name` is the file's path in the run. A recorded command's output is a log whatever it holds."""
     with source.open("rb") as stream:
-        head = stream.read(HEAD_BYTES)
+        head = stream.read(reports.HEAD_BYTES)
         stream.seek(0)
         size = os.fstat(stream.fileno()).st_size
         data = stream.read() if size <= MB else None
@@ -38,9 +36,9 @@ def examine(source: Path, name: str, *, command_output: bool = False) -> Examine
                 exhibit = replace(exhibit, fault="too-large")
             elif medium == "picture":
                 width, height = pictures.measure(data or source.read_bytes()) or (0, 0)
-                exhibit = replace(exhibit, width=width, height=height, fault="" if width else "corrupt")
+                exhibit = replace(exhibit, width=width, height=height, fault="" if width else "bad-picture")
         elif reports.is_report(head):
-            if size > MOST_REPORT_BYTES:
+            if size > reports.MAX_REPORT_BYTES:
                 return Examined(replace(exhibit, kind="report", fault="too-large"), source=source)
             if (cases := reports.read_report(data or source.read_bytes())) is not None:
                 return Examined(replace(exhibit, kind="report", tally=Tally.of(cases)), cases, source)

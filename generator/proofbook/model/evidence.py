@@ -10,7 +10,9 @@ from proofbook.model.change import CodeState
 from proofbook.model.tests import Case, Summary, Tally
 
 ExhibitKind = Literal["report", "log", "picture", "video", "file"]
-Fault = Literal["", "absent", "empty", "corrupt", "outside", "not-evidence", "file-list", "too-large", "changed"]
+Fault = Literal[
+    "", "absent", "empty", "corrupt", "bad-picture", "outside", "not-evidence", "file-list", "too-large", "changed"
+]
 
 
 class Item(Struct, frozen=True, omit_defaults=True):

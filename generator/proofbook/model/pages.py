@@ -98,6 +98,7 @@ class CardPage(Struct, frozen=True, kw_only=True):
     created: str = ""
     spec: str = ""  # markdown
     spec_pictures: dict[str, Picture] = {}  # by the source that the markdown gives; the others show as gaps
+    ground: str = ""  # on which those are shown, as `Clearance.ground`
     depends_on: tuple[CardLink, ...] = ()
     needed_by: tuple[CardLink, ...] = ()
     runs: tuple[RunLine, ...] = ()  # newest first
@@ -110,6 +111,7 @@ class EpicPage(Struct, frozen=True):
     cards: tuple[CardLine, ...]
     documents: tuple[Document, ...] = ()
     pictures: dict[str, Picture] = {}  # of the documents, as `CardPage.spec_pictures`
+    ground: str = ""
 
 
 class EpicLink(Struct, frozen=True):

@@ -84,7 +84,7 @@ def attest_card(
         docket = desk.docket(rows)
         sensitive = [Path(path) for path in protect.card_files(context, card) if protect.is_sensitive(path)]
         pictured = any(is_picture(file.exhibit) for file in docket.files.values())
-        asking = sensitive or pictured or transcripts or history.activity.has_transcripts(card.id)
+        asking = pictured or transcripts or history.activity.has_transcripts(card.id)
         review = _review(desk, docket, protect.clearance(context) if asking else protect.UNASKED, transcripts)
         earlier = desk.shelf.review(desk.run) if desk.run else None
         if desk.run and earlier and _stands(desk.run.path, earlier, review):

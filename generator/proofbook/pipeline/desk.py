@@ -119,6 +119,8 @@ class Desk:
             fresh = link.recorded and link.bound == link.criterion and self._results(link) <= {"passed"}
             if fresh or (self._fails(link) and (link.recorded or self._is_new(link))):
                 extra[link.criterion] += link.items
+        for criterion in self.criteria:
+            extra[criterion.hash] += self._pictures(criterion)
         # A reason covers the code that it was given for, and no later change.
         rows = [replace(row, reason="") if self._has_outlived(row) else row for row in rows]
         return self.evidence.docket(links.as_it_stands(rows, self.criteria, self.shelf.recordings, extra), self.change)

@@ -155,7 +155,8 @@ class Gatherer:
 
 def as_recorded(context: Context, file: Examined, recording: Recording | None) -> Examined:
     """With its tests named as a masked row would cite them, and marked with what the recording knows."""
-    cases = context.masker.clear(file.cases).value if file.cases else ()
+    names = "\n".join([*{case.suite for case in file.cases}, *(case.name for case in file.cases)])
+    cases = file.cases if context.masker.mask(names) == names else context.masker.clear(file.cases).value
     if not recording:
         return replace(file, cases=cases)
     if flaky := set(recording.flaky):

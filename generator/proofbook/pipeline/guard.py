@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from proofbook.errors import ProofbookError
 from proofbook.evidence import pictures
-from proofbook.evidence.examine import HEAD_BYTES, OPAQUE
+from proofbook.evidence.examine import OPAQUE
+from proofbook.evidence.reports import HEAD_BYTES
 from proofbook.git.staged import staged_files
 from proofbook.model.review import Clearance
 from proofbook.pipeline import protect

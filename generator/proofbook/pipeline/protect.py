@@ -10,7 +10,8 @@ import msgspec
 
 from proofbook import files
 from proofbook.evidence import pictures, reports
-from proofbook.evidence.examine import HEAD_BYTES, MOST_REPORT_BYTES, OPAQUE
+from proofbook.evidence.examine import OPAQUE
+from proofbook.evidence.reports import HEAD_BYTES
 from proofbook.model.cards import Card
 from proofbook.model.review import Clearance
 from proofbook.pipeline.context import Context
@@ -86,7 +87,7 @@ def holds_secret(path: Path, masker: Masker) -> bool:
             masking.feed(block.replace(b"\0", b""))
             block = stream.read(files.MB)
         masking.finish()
-    if masking.masked or not reports.is_report(head) or path.stat().st_size > MOST_REPORT_BYTES:
+    if masking.masked or not reports.is_report(head) or path.stat().st_size > reports.MAX_REPORT_BYTES:
         return bool(masking.masked)
     # XML can keep a secret's name and its value in separate attributes.
     found = []

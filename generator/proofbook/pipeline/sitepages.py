@@ -80,6 +80,7 @@ class PageMaker:
                 created=spec.created if spec else "",
                 spec=spec.body if spec else "",
                 spec_pictures=spec_pictures,
+                ground=self._cleared.ground if spec_pictures else "",
                 depends_on=depends_on,
                 needed_by=needed_by,
                 runs=run_lines(standing),
@@ -111,7 +112,8 @@ class PageMaker:
         for document, path in zip(documents, context.catalog.document_files(name), strict=False):
             pictures |= self._pictures_of(document.body, path, made)
         href = self._map.epic_href(name)
-        page = context.masker.clear(EpicPage(name, href, tuple(lines), documents, pictures))
+        ground = self._cleared.ground if pictures else ""
+        page = context.masker.clear(EpicPage(name, href, tuple(lines), documents, pictures, ground))
         made.add({href: render.epic_page(context.theme, self._site, page, "../")})
         return made
 

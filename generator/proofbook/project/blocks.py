@@ -136,6 +136,8 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import html_block
 
+    from proofbook.plainlists import with_plain_lists
+
     def comment(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
         # Other HTML, such as `<details>`, must not hide the markdown inside it.
         opens = state.src.startswith("<!--", state.bMarks[start] + state.tShift[start])
@@ -143,4 +145,4 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * DEEPEST_LIST + 4}).enable("table").disable("reference")
     parser.block.ruler.at("html_block", comment, {"alt": ["paragraph", "blockquote"]})
-    return parser
+    return with_plain_lists(parser)

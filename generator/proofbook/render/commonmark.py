@@ -16,6 +16,7 @@ from markupsafe import Markup, escape
 from msgspec import Struct
 
 from proofbook.model.pages import Picture
+from proofbook.plainlists import with_plain_lists
 from proofbook.render.strings import Strings
 from proofbook.render.urls import picture_url, safe_url
 
@@ -61,7 +62,7 @@ def _parser() -> MarkdownIt:
     )
     parser.inline.ruler.before("html_inline", "comment", _inline_comment)
     parser.core.ruler.at("inline", _parse_inlines)
-    return parser
+    return with_plain_lists(parser)
 
 
 def _parse_inlines(state: StateCore) -> None:

@@ -9,7 +9,11 @@ from proofbook.model.cards import Criterion
 from proofbook.model.verdict import Finding
 
 _RECORD = "`proofbook record {card} --ac {n} -- COMMAND`"
-_SUPPLY = "Record the check with " + _RECORD + " and cite that instead, or put the right file in the open run."
+_SUPPLY = (
+    "Record the check with "
+    + _RECORD
+    + " and cite that instead, or supply the right file after `proofbook open {card}`."
+)
 _SHOOT = "Run `proofbook open {card}`, save a screenshot in its `screenshots` folder"
 _EXEMPT = ", or give a reason as `screenshot_exempt` in the spec."
 
@@ -64,6 +68,11 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "`{file}` cannot be read: it is damaged, or is not UTF-8 text, a test report, a picture, a PDF or a zip.",
         _SUPPLY,
     ),
+    "bad-picture": (
+        "evidence-unusable",
+        "`{file}` is cut short or damaged, has over 64 million pixels, or is a kind that pages cannot show (SVG, HEIC).",
+        "Save it again as PNG, JPEG or WebP in the open run (`proofbook open {card}`), and cite that.",
+    ),
     "too-large": ("evidence-unusable", "`{file}` is larger than a test report or picture may be.", _SUPPLY),
     "outside": ("evidence-unusable", "`{file}` lies outside the card's folders, and was not read.", _SUPPLY),
     "not-evidence": ("evidence-unusable", "`{file}` is the spec, the map or a review page, not evidence.", _SUPPLY),
@@ -92,12 +101,13 @@ WORDING: dict[str, tuple[str, str, str]] = {
     "test-failed": (
         "evidence-failed",
         "`{tests}` failed.",
-        "Fix the code or the test, then record the same command again, or another with `--replace`.",
+        "Fix the code or the test, then record the same command again (another needs `--replace`), "
+        "or supply a new report after `proofbook open {card}`.",
     ),
     "log-failed": (
         "evidence-failed",
         "`{file}` ends in a failure: `{line}`.",
-        "Fix what failed, then record or supply the run again.",
+        "Fix what failed, then record it again, or supply a new file after `proofbook open {card}`.",
     ),
     "command-failed": (
         "evidence-failed",

@@ -1,0 +1,178 @@
+"""Sealed runs: where they go, what they hold, and that they never change."""
+
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import CARD, GREEN_LOG, OPEN_RUN, RED_LOG, cite, contents
+
+LOG = cite("evidence/run.log")
+
+
+def test_a_sealed_run_has_rolls_files_and_a_hash_for_each_piece_of_evidence(box):
+    box.delivered(screenshot=True)
+    head = box.commit(f"tcr: {CARD} round the amount", {"till.py": "BALANCE = 1\n"})
+    assert box.attest().json["run"] == OPEN_RUN == os.readlink(box.folder() / "latest")
+    run = contents(box.folder() / OPEN_RUN)
+    assert run[f"{CARD}-review.html"] == run[f"{CARD}-report.html"]
+    manifest, record = json.loads(run["evidence.json"]), json.loads(run["review.json"])
+    assert list(manifest)[:6] == ["story_id", "collected_at", "tcr_commits", "ci", "deploy", "test_pass"]
+    assert (manifest["texts"], manifest["screenshots"]) == (["evidence/run.log"], ["screenshots/till.png"])
+    assert [commit["hash"] for commit in manifest["tcr_commits"]] == [head]
+    hashes = {name: hashlib.sha256(run[name]).hexdigest() for name in ("evidence/run.log", "screenshots/till.png")}
+    assert {exhibit["path"]: exhibit["sha256"] for exhibit in record["exhibits"]} == hashes
+
+
+def test_what_rolls_runner_noted_in_the_manifest_is_kept(box):
+    box.delivered()
+    box.supply("evidence.json", json.dumps({"captures": [{"kind": "web", "taken": False}], "extra": 1}))
+    box.attest()
+    manifest = json.loads((box.folder() / OPEN_RUN / "evidence.json").read_text())
+    assert (manifest["captures"], manifest["extra"]) == ([{"kind": "web", "taken": False}], 1)
+
+
+def test_attesting_a_sealed_run_again_changes_only_the_pages_time(box):
+    box.delivered(screenshot=True)
+    box.supply("evidence/uncited.log", "noise\n")
+    box.attest()
+    run = box.folder() / OPEN_RUN
+    before = contents(box.folder())
+    os.utime(run / f"{CARD}-report.html", (0, 0))
+    assert box.attest("--run-dir", run).json["run"] == OPEN_RUN
+    assert contents(box.folder()) == before
+    assert (run / f"{CARD}-report.html").stat().st_mtime > 0
+
+
+def test_each_attest_without_an_open_run_makes_one_that_stands_alone(box):
+    box.delivered(screenshot=True)
+    names = [box.attest().json["run"] for _ in range(3)]
+    assert len(set(names)) == 3 and os.readlink(box.folder() / "latest") == names[-1]
+    assert [run["run"] for run in box.ask("runs", "list", CARD).json["runs"]] == names[::-1]
+    for name in names[:2]:
+        shutil.rmtree(box.folder() / name)
+    assert box.run("audit").code == 0
+
+
+def test_latest_points_at_the_newest_run_though_it_is_refused(box):
+    box.delivered()
+    box.attest()
+    box.write(box.ask("open", CARD).json["runDir"] + "/evidence/run.log", RED_LOG)
+    refused = box.attest()
+    assert refused.code == 1 and os.readlink(box.folder() / "latest") == refused.json["run"]
+    assert "regressed" in refused.page.lower()
+
+
+def test_a_run_named_by_a_clock_that_is_ahead_does_not_hide_a_new_one(box):
+    box.delivered()
+    box.attest()
+    box.supply(f"{CARD}-report.html", "<p>PASS</p>", run="2999-01-01T00-00-00")
+    box.claim([LOG], [LOG], status="fail")
+    run = box.attest().json["run"]
+    assert box.ask("runs", "list").json["runs"][0]["run"] == run
+
+
+def test_the_loops_run_folder_is_used_only_if_it_is_this_cards(box):
+    box.delivered()
+    box.delivered("FIX-2")
+    box.env["ROLL_RUN_DIR"] = str(box.folder() / "20250506-070809-77")
+    assert box.attest(card="FIX-2").json["run"] == OPEN_RUN
+    assert box.attest().json["run"] == "20250506-070809-77"
+    assert box.attest("--run-dir", box.folder("FIX-2") / OPEN_RUN).error == "RUN_DIR_INVALID"
+
+
+def test_another_tools_run_is_judged_from_its_files_and_left_alone(box):
+    box.delivered(log=RED_LOG)
+    box.supply(f"{CARD}-report.html", "<p>PASS</p>")
+    before = contents(box.folder())
+    (card,) = box.ask("cards").json["cards"]
+    assert (card["verdict"], card["unsealed"]) == ("refused", True)
+    assert box.ask("audit").rules == {"evidence-failed"}
+    box.build()
+    assert contents(box.folder()) == before
+
+
+def test_evidence_of_another_tools_run_is_tied_to_the_last_commit_before_it(box):
+    box.env["GIT_COMMITTER_DATE"] = "2025-05-01T00:00:00Z"
+    box.git("commit", "--amend", "--no-edit")
+    box.delivered()
+    box.supply(f"{CARD}-report.html", "<p>PASS</p>")
+    assert box.attest().code == 0
+    del box.env["GIT_COMMITTER_DATE"]
+    box.commit("Later work", {"till.py": "BALANCE = 2\n"})
+    assert box.attest().statuses == ["stale", "stale"]
+
+
+def test_a_real_folder_named_latest_is_left_with_a_warning(box):
+    box.delivered()
+    box.write(box.folder() / "latest/kept.txt", "mine")
+    answer = box.attest()
+    assert answer.code == 0 and "`latest`" in answer.err
+    assert contents(box.folder() / "latest") == {"kept.txt": b"mine"}
+
+
+def test_the_old_verification_tree_is_read_and_never_written(box):
+    box.delivered()
+    old = box.roll / "verification" / CARD
+    old.mkdir(parents=True)
+    for name in ("ac-map.json", OPEN_RUN):
+        (box.folder() / name).rename(old / name)
+    box.write(old / OPEN_RUN / "report.html", "<p>PASS</p>")
+    box.env["GIT_COMMITTER_DATE"] = "2025-05-01T00:00:00Z"
+    box.git("commit", "--amend", "--no-edit")
+    before = contents(old)
+    assert box.ask("cards").json["cards"][0]["verdict"] == "pass"
+    answer = box.attest()
+    assert answer.code == 0 and Path(answer.json["page"]).parent.parent == box.folder()
+    assert box.run("gc", "--keep-latest", "0", "--keep-days", "0").code == 0
+    assert contents(old) == before
+
+
+def test_a_workspace_has_its_runs_under_issues(box):
+    box.delivered()
+    (box.root / "backlog").mkdir()
+    (box.roll / "backlog.md").rename(box.root / "backlog/index.md")
+    (box.roll / "features").rename(box.root / "features")
+    box.roll.rmdir()
+    card, run = box.root / "features/payments" / CARD, box.root / "issues" / CARD / "evidence/20250506-070809-77"
+    run.parent.mkdir(parents=True)
+    (card / OPEN_RUN).rename(run)
+    assert box.attest().json["page"] == str(run / f"{CARD}-review.html")
+    assert (card / "latest").resolve() == run and (box.root / "index.json").is_file()
+    box.git("add", "-A")
+    box.git("commit", "-m", "Keep the evidence")
+    assert box.attest().code == 0 and box.run("audit").code == 0
+
+
+@pytest.mark.parametrize("lacking", ["repository", "commits", "programs"])
+def test_a_card_is_judged_where_git_has_little_to_say(box, lacking):
+    box.delivered(screenshot=True)
+    if lacking == "programs":
+        box.env["PATH"] = str(box.base / "nowhere")
+    else:
+        shutil.rmtree(box.root / ".git")
+    if lacking == "commits":
+        box.git("init", "--quiet")
+    answer = box.attest()
+    assert (answer.code, answer.json["pictures"]) == (0, {"visibility": "unknown", "included": 0, "withheld": 1})
+    assert box.run("audit").code == 0 and (box.build() / "index.html").is_file()
+
+
+def test_a_damaged_record_is_an_error_until_the_card_is_attested_again(box):
+    box.delivered()
+    box.attest()
+    box.supply("review.json", "{")
+    assert box.ask("audit").rules == {"unreadable"}
+    box.write(box.ask("open", CARD).json["runDir"] + "/evidence/run.log", GREEN_LOG)
+    assert box.attest().code == 0 and box.run("audit").code == 0
+
+
+def test_a_record_of_a_later_release_is_not_guessed_at(box):
+    box.delivered()
+    box.attest()
+    record = box.folder() / OPEN_RUN / "review.json"
+    record.write_text(json.dumps({**json.loads(record.read_text()), "version": 2}))
+    assert box.attest().error == "RECORD_TOO_NEW"
