@@ -101,7 +101,7 @@ def _run() -> int:
 
 def main() -> None:
     # Commands are short and make few cycles; the default threshold spends a tenth of their time collecting.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     code = _run()

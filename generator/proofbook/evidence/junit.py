@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from math import inf
 from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ _BANNER = r"(?:\s++|>[^\n]*+\n)*+"
 _PROLOGUE = r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+>)*+"
 _OPENING = re.compile(rf"{_BANNER}({_PROLOGUE})<(!DOCTYPE\s+)?(?:[\w.-]+:)?testsuites?(?![\w.:-])", re.DOTALL)
 _ILLEGAL_CHARACTER = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+_ILLEGAL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))  # the same, for a search ten times as fast
 _ESCAPE_REFERENCE = r"&#(?:0*27|x0*1[bB]);"
 _ILLEGAL_REFERENCE = (
     r"(?i)&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01]|6553[45])|x0*(?:[0-8bcef]|1[\da-f]|fff[ef]|d[89a-f]\w\w));"
@@ -84,16 +86,17 @@ def _parse(text: str) -> Element | None:
         document = re.sub(_ILLEGAL_REFERENCE, "", re.sub(_ESCAPE_REFERENCE, "\x1b", document))
     if "\x1b" in document:
         document = without_colour(document)
+    document = document.replace("\ufffe", "").replace("\uffff", "")
     try:
-        root = fromstring(re.sub(_ILLEGAL_CHARACTER, "", document))
+        root = fromstring(document.encode(errors="replace").translate(None, _ILLEGAL_BYTES).decode())
     except ParseError:
         return None
     if "xmlns" in document:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
     level = [root]
-    for _ in range(MAX_DEPTH):
-        level = [child for element in level for child in element]
+    for _ in range(MAX_DEPTH - 1):
+        level = [child for element in level for child in element if len(child)]
     return None if level else root
 
 
@@ -196,4 +199,4 @@ def _number(text: str | None) -> float | None:
         number = float(text or "")
     except ValueError:
         return None
-    return number if 0 <= number < float("inf") else None
+    return number if 0 <= number < inf else None

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -127,7 +128,13 @@ def without_pictures(text: str) -> str:
 
 
 def _media_type(head: bytes) -> str | None:
-    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None)
+    found = _signatures().match(head)
+    return list(_SIGNATURES)[found.lastindex - 1] if found and found.lastindex else None
+
+
+@cache
+def _signatures() -> re.Pattern[bytes]:
+    return re.compile(b"|".join(b"(%s)" % signature for signature in _SIGNATURES.values()), re.DOTALL)
 
 
 def _embedded(text: str) -> Iterator[tuple[int, int, str]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec import Struct
 Outcome = Literal["passed", "failed", "skipped"]
 
 
-class Case(Struct, frozen=True, omit_defaults=True):
+class Case(Struct, frozen=True, omit_defaults=True, gc=False):
     name: str
     outcome: Outcome
     suite: str = ""  # JUnit's classname, else the suite's name
@@ -28,7 +29,7 @@ class Tally(Struct, frozen=True):
 
     @classmethod
     def of(cls, cases: Iterable[Case]) -> "Tally":
-        counts = Counter(case.outcome for case in cases)
+        counts = Counter(map(attrgetter("outcome"), cases))
         return cls(counts["passed"], counts["failed"], counts["skipped"])
 
 

@@ -10,7 +10,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from proofbook import files
-from proofbook.errors import ProofbookError
 from proofbook.evidence import acmap, runs, seal
 from proofbook.model.cards import Card
 from proofbook.model.evidence import Examined, Exhibit
@@ -21,8 +20,7 @@ from proofbook.pipeline.build import refresh
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.desk import Desk
 from proofbook.pipeline.history import History
-from proofbook.pipeline.parallel import Progress, spread
-from proofbook.pipeline.shelf import Shelf, card_lock
+from proofbook.pipeline.shelf import card_lock
 from proofbook.pipeline.standing import unsealed_review
 from proofbook.render.review import review_page
 from proofbook.review.proofs import Docket, is_picture
@@ -42,33 +40,6 @@ def attest(context: Context, card_id: str, run_dir: Path | None = None, traces: 
     attested = attest_card(context, card, history, run_dir, traces)
     refresh(context, card, history)
     return attested
-
-
-def attest_waiting(context: Context, progress: Progress | None) -> dict[str, str]:
-    """Attest the Done cards that have an open run, or commits and no run. Card -> its verdict, or `error`."""
-    done = [Shelf(context, card) for card in context.catalog.cards if card.state == "done" and not card.rivals]
-    unfinished = [shelf for shelf in done if runs.open_run(shelf.own_runs) or not shelf.runs]
-    history = History(context, [shelf.card for shelf in unfinished])
-    waiting = [shelf.card for shelf in unfinished if shelf.runs or history.commits(shelf.card)]
-    if any(protect.may_be_sensitive(context, card) or history.activity.has_transcripts(card.id) for card in waiting):
-        protect.clearance(context)  # asked here, so that the workers share one answer
-
-    def work(cards: Sequence[Card]) -> list[tuple[str, list[str]]]:
-        history.read_diffs(cards)
-        outcomes = []
-        for card in cards:
-            context.warnings, verdict = [], "error"
-            try:
-                verdict = attest_card(context, context.catalog.find(card.id), history).review.judgement.verdict
-            except (ProofbookError, OSError) as error:
-                context.warnings.append(f"{card.id} could not be attested: {error}")
-            outcomes.append((verdict, context.warnings))
-        return outcomes
-
-    warnings = context.warnings
-    outcomes = spread(work, waiting, progress)
-    context.warnings = warnings + [warning for _, raised in outcomes for warning in raised]
-    return {card.id: verdict for card, (verdict, _) in zip(waiting, outcomes, strict=True)}
 
 
 def attest_card(

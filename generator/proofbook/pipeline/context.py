@@ -83,9 +83,13 @@ class Context:
         return Repo(data.resolve()) if elsewhere and data != self.layout.root else self.repo
 
     @cached_property
+    def real_root(self) -> str:
+        return os.path.realpath(self.layout.root)
+
+    @cached_property
     def is_project_path(self) -> Callable[[str], bool]:
         """Whether a path from the repository's top is the project's own, and not in one of roll's folders."""
-        root = os.path.relpath(self.layout.root.resolve(), self.repo.top).replace(os.sep, "/")
+        root = os.path.relpath(self.real_root, self.repo.top).replace(os.sep, "/")
         own = tuple(f"{root}/{name}/".removeprefix("./") for name in self.layout.own_names)
         return lambda path: not f"{path}/".startswith(own) and "/.roll/" not in f"/{path}/"
 

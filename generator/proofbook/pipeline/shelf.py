@@ -47,6 +47,7 @@ class Shelf:
         self.parents = context.layout.run_parents(card.id, card.folder)
         self.own_runs = runs.list_runs(card.id, self.parents)
         self._reviews: dict[Path, Review | None] = {}
+        self._real_folders = {str(context.layout.root): context.real_root}
 
     @cached_property
     def old_runs(self) -> list[Run]:
@@ -140,7 +141,7 @@ class Shelf:
         return None
 
     def _place(self, lexical: str, cited: str) -> Place:
-        real = os.path.realpath(lexical)
+        real = self._real(lexical)
         home = next((home for home in self._homes if real.startswith(home + os.sep)), None)
         if home is None:
             return Place(None, cited, fault="outside")
@@ -160,9 +161,18 @@ class Shelf:
 
     @cached_property
     def _homes(self) -> list[str]:
-        return [os.path.realpath(folder) for folder in (*self.parents, self._old_tree)]
+        return [self._real(str(folder)) for folder in (*self.parents, self._old_tree)]
+
+    def _real(self, path: str) -> str:
+        """As `realpath`, but each folder is resolved once."""
+        folder, name = os.path.split(path)
+        if name in ("", ".", "..") or os.path.islink(path):
+            return os.path.realpath(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder) if folder == os.sep else self._real(folder)
+        return os.path.join(self._real_folders[folder], name)
 
     @cached_property
     def _spec_files(self) -> set[str]:
         """Where the card's own spec really lies, since `spec.md` may be a link."""
-        return set(map(os.path.realpath, self.card.spec_files[:1]))
+        return {self._real(str(path)) for path in self.card.spec_files[:1]}

@@ -12,6 +12,7 @@ from msgspec import Struct
 from proofbook import files
 from proofbook.model.activity import CycleLine
 from proofbook.model.pages import CardLine, Site
+from proofbook.model.review import Clearance
 from proofbook.model.settings import Language
 from proofbook.pipeline.sitefolder import Output
 
@@ -25,12 +26,10 @@ class Part(Struct, frozen=True, omit_defaults=True):
     outputs: dict[str, Output]
     watched: tuple[str, ...] = ()  # more files that it turned out to depend on, from the project's root
     watched_state: str = ""
-    sensitive: bool = False  # it has pictures or transcripts
-    pictured: bool = False  # and its page shows them
-    cleared: str = ""  # the decision on them that it was made under
-    protected: tuple[str, ...] = ()  # its files that must stay out of git, from the project's root
+    cleared: Clearance | None = None  # what it was made under, if it has pictures or transcripts
     line: CardLine | None = None
     cycles: tuple[CycleLine, ...] = ()
+    protected: tuple[str, ...] | None = None  # a card's files that must stay out of git, if they were searched for
 
 
 class Cache(Struct, frozen=True):
@@ -39,6 +38,7 @@ class Cache(Struct, frozen=True):
     site: Site = Site("")
     sources: str = ""  # a digest of git's refs and the loop's files
     facts: dict[str, str] = {}  # upper-case card id -> a digest of what those say about it
+    asked: bool = False  # there was something to protect
     parts: dict[str, Part] = {}
 
 

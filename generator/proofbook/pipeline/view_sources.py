@@ -62,10 +62,10 @@ class Archive:
         return SiteMap.card_href(decided.standing.card.id)
 
     def _build(self, context: Context) -> None:
-        from proofbook.pipeline.build import BuildOptions, build
+        from proofbook.pipeline.build import build_for_viewing
 
         self.style = Style.of(context)
-        build(context, BuildOptions(out=self._out, loopback=self._loopback))
+        build_for_viewing(context, self._out, loopback=self._loopback)
 
 
 def _ballot(context: Context, card: str) -> Ballot | None:

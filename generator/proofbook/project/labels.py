@@ -1,6 +1,7 @@
 """The names that specs give to their sections, as headings or as labels."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -50,6 +51,7 @@ class Label(Struct, frozen=True):
     bold: bool = False
 
 
+@lru_cache(maxsize=1024)  # a project's specs repeat their headings and labels
 def meaning_of(title: str) -> Meaning:
     """What a heading or label announces, whatever its number, emoji, remark or subtitle."""
     name = _NUMBERING.sub("", _DECORATION.sub("", title[:LONGEST_NAME]).lower())

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 from jinja2.bccache import Bucket
 from jinja2.loaders import split_template_path
+from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
 
 from proofbook import __version__
@@ -37,6 +38,7 @@ class Engine:
             # Compiled code differs with each of these, and Jinja's own key covers only the source.
             bytecode_cache=_cache(f"{__version__}-{jinja2.__version__}-{kind.__name__}-{strings.language}"),
         )
+        self._environment.context_class = _Context
         self._environment.filters.update(filters(strings))
         self._environment.globals.update(t=strings, language=strings.language)
 
@@ -70,6 +72,16 @@ def _blame(error: Exception, override: Path) -> ProofbookError:
     return (
         theme_error(problem, Path(frames[-1].filename), frames[-1].lineno) if frames else theme_error(problem, override)
     )
+
+
+class _Context(Context):
+    def call(self, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Most of a page's thousand calls are for a string or a macro, and need none of Jinja's inspection."""
+        if type(callee) not in (Strings, Macro):
+            return super().call(callee, *args, **kwargs)
+        kwargs.pop("_block_vars", None)
+        kwargs.pop("_loop_vars", None)
+        return callee(self.eval_ctx, *args, **kwargs) if type(callee) is Macro else callee(*args, **kwargs)
 
 
 class _Sandbox(SandboxedEnvironment):
