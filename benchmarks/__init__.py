@@ -1,0 +1,1 @@
+"""Times proofbook's commands on a generated project: `nox -s bench -- --help`."""
