@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from benchmarks.cycles import cycle_id
-from benchmarks.stopwatch import Timing, call
+from benchmarks.stopwatch import BenchmarkError, Timing, call
 
 PROOFBOOK = Path(sysconfig.get_path("scripts")) / "proofbook"
 
@@ -42,7 +42,10 @@ class Bench:
     @cached_property
     def card(self) -> Listed:
         """The card for the commands that take one: the first that passes and has screenshots."""
-        return next(card for card in self.done if card.passing and any(card.folder.glob("latest/screenshots/*")))
+        for card in self.done:
+            if card.passing and any(card.folder.glob("latest/screenshots/*")):
+                return card
+        raise BenchmarkError(f"no card with screenshots passes:\n{self.proofbook('audit', codes=(0, 1)).tail}")
 
     def proofbook(self, *arguments: str | Path, codes: Container[int] = (0,)) -> Timing:
         return call([PROOFBOOK, *arguments], self.root, codes)

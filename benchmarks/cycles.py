@@ -32,8 +32,8 @@ def events(
         lines += [
             {"type": "pair:selected", "peer": "agent-b", "stage": "score"},
             {"type": "pair:score", "peer": "agent-b", "stage": "score", "score": rng.randint(7, 10), "verdict": "good"},
-            *({"type": kind, "prNumber": number, "storyId": card.id} for kind in ("pr:open", "ci:pass", "pr:merge")),
         ]
+        lines += [{"type": kind, "prNumber": number, "storyId": card.id} for kind in ("pr:open", "ci:pass", "pr:merge")]
     lines.append({"type": "cycle:end", "outcome": "delivered" if green else "failed"})
     gap, name = LENGTH / len(lines), cycle_id(start, number)
     return [

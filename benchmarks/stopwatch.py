@@ -40,10 +40,11 @@ class Timing(Struct, frozen=True):
     seconds: float
     peak_bytes: int  # of the largest process, where the command has several
     output: str
+    tail: str  # the end of stdout and stderr, for an error
 
     def expect(self, holds: object, what: str) -> "Timing":
         if not holds:
-            raise BenchmarkError(f"`{self.command}` did not {what}:\n{self.output[-_SHOWN_CHARACTERS:]}")
+            raise BenchmarkError(f"`{self.command}` did not {what}:\n{self.tail}")
         return self
 
 
@@ -62,6 +63,7 @@ def call(command: Sequence[str | Path], folder: Path, codes: Container[int] = (0
         if done.returncode:
             raise BenchmarkError(f"`{shown}` could not be started:\n{done.stderr}")
         seconds, peak, code = figures.read().split()
+    tail = (done.stdout + done.stderr)[-_SHOWN_CHARACTERS:]
     if int(code) not in codes:
-        raise BenchmarkError(f"`{shown}` exited with {code}:\n{(done.stdout + done.stderr)[-_SHOWN_CHARACTERS:]}")
-    return Timing(shown, float(seconds), int(peak) * _MAXRSS_BYTES, done.stdout)
+        raise BenchmarkError(f"`{shown}` exited with {code}:\n{tail}")
+    return Timing(shown, float(seconds), int(peak) * _MAXRSS_BYTES, done.stdout, tail)
