@@ -50,7 +50,8 @@ def judgement_json(judgement: "Judgement") -> dict[str, object]:
 
 
 def finding_json(finding: "Finding") -> dict[str, object]:
-    return {"rule": finding.rule, "criterion": finding.criterion, "message": finding.message, "fix": finding.fix}
+    told = {"rule": finding.rule, "criterion": finding.criterion, "message": finding.message, "fix": finding.fix}
+    return {**told, "doc": f"docs/verdict.md#{finding.rule}"}
 
 
 def show_judgement(card: str, title: str, judgement: "Judgement") -> None:
