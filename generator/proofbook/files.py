@@ -1,8 +1,9 @@
 """Reading text within limits, and writing files whole or not at all."""
 
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,12 +12,17 @@ from proofbook.errors import ProofbookError
 MB = 1024 * 1024
 TEMPORARY_SUFFIX = ".proofbook-tmp"
 
+_LONGEST_STEM = 50  # characters, so that a temporary name fits in 255 bytes
+
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    with path.open("rb") as stream:
-        if os.fstat(stream.fileno()).st_size > limit:
-            raise ProofbookError("FILE_TOO_LARGE", f"larger than {limit // MB} MB", "Split or shorten it.", path=path)
-        return stream.read()
+    found = path.stat()
+    # Reading a named pipe would never end.
+    if not stat.S_ISREG(found.st_mode):
+        raise ProofbookError("NOT_A_FILE", "not a regular file", "Put a file in its place, or remove it.", path=path)
+    if found.st_size > limit:
+        raise ProofbookError("FILE_TOO_LARGE", f"larger than {limit // MB} MB", "Split or shorten it.", path=path)
+    return path.read_bytes()
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -34,16 +40,16 @@ def read_text(path: Path, limit: int) -> str:
 def replacing(path: Path, mtime_ns: int | None = None) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` by one rename, if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+    temporary = path.with_name(f"{_temporary_prefix(path)}{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     try:
-        with temporary.open("xb") as stream:
+        with _named(path), temporary.open("xb") as stream:
             yield stream
         if mtime_ns is not None:
             os.utime(temporary, ns=(mtime_ns, mtime_ns))
         os.replace(temporary, path)
     except BaseException as error:
         temporary.unlink(missing_ok=True)
-        if isinstance(error, OSError) and error.filename in (None, str(temporary)):
+        if isinstance(error, OSError) and error.filename == str(temporary):
             error.filename = str(path)
         raise
 
@@ -64,7 +70,7 @@ def write_if_changed(path: Path, data: bytes | str) -> bool:
 def append_line(path: Path, line: str) -> None:
     """Append by a single write, so that the lines of several processes never interleave."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b") as stream:
+    with _named(path), path.open("a+b") as stream:
         # A line that a full disk cut short must not swallow this one.
         stream.seek(max(stream.seek(0, os.SEEK_END) - 1, 0))
         lead = b"" if stream.read(1) in (b"", b"\n") else b"\n"
@@ -73,15 +79,48 @@ def append_line(path: Path, line: str) -> None:
 
 def self_ignoring(folder: Path) -> Path:
     """Make a folder that git passes over."""
-    if not (folder / ".gitignore").exists():
-        write(folder / ".gitignore", "*\n")
+    rules = folder / ".gitignore"
+    if not rules.is_file() or b"*" not in rules.read_bytes().splitlines():
+        append_line(rules, "*")
     return folder
 
 
 @contextmanager
-def locked(cache: Path, name: str) -> Iterator[None]:
-    """Hold a named lock, which is not re-entrant. The system drops it when its process dies."""
+def locked(cache: Path, name: str, guarded: Path | None = None, *, reading: bool = False) -> Iterator[None]:
+    """Hold a named lock, which is not re-entrant. The system drops it when its process dies.
+
+    `guarded` is a file that only the holder writes, so that any half-written copy of it is a dead holder's.
+    One who is only `reading` goes on without the lock where the project is read-only.
+    """
     import fasteners
 
-    with fasteners.InterProcessLock(self_ignoring(cache) / "locks" / name):
+    with ExitStack() as held:
+        try:
+            held.enter_context(fasteners.InterProcessLock(self_ignoring(cache) / "locks" / name))
+        except OSError:
+            if not reading:
+                raise
+        if guarded and not reading:
+            sweep(guarded)
         yield
+
+
+def sweep(path: Path) -> None:
+    """Remove what killed writers of this file left beside it. Nobody may be writing it now."""
+    for leftover in path.parent.glob(f".*{TEMPORARY_SUFFIX}"):
+        if leftover.name.startswith(_temporary_prefix(path)):
+            leftover.unlink()
+
+
+def _temporary_prefix(path: Path) -> str:
+    return f".{path.name[:_LONGEST_STEM]}."
+
+
+@contextmanager
+def _named(path: Path) -> Iterator[None]:
+    """The error of a full disk names no file."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise

@@ -17,7 +17,7 @@ def read_recordings(run: Path) -> list[Recording]:
     for path in (run / FOLDER).glob("*.json"):
         try:
             recordings.append(msgspec.json.decode(files.read_bytes(path, MOST_BYTES), type=Recording))
-        except (msgspec.MsgspecError, ValueError) as error:
+        except (msgspec.MsgspecError, ValueError, RecursionError) as error:
             cure = "Remove the file and record the command again."
             raise ProofbookError("RECORDING_INVALID", f"not a recording: {error}", cure, path=path) from None
     return recordings

@@ -12,8 +12,6 @@ from msgspec import Struct
 from proofbook import files
 from proofbook.evidence import seal
 
-DOOMED = ".removing-"  # a run is renamed so before it is removed, lest half a run be taken for a whole one
-
 _RUN_NAME = re.compile(r"\d{4}-\d\d-\d\dT|\d{8}-\d{6}|cycle-|pre-evidence-backfill$")
 _TIME_IN_NAME = re.compile(r"(?:cycle-)?(\d{4})-?(\d\d)-?(\d\d)[T-](\d\d)[-:]?(\d\d)[-:]?(\d\d)(Z)?")
 _OUR_PAGE = b'<meta name="generator" content="proofbook">'
@@ -40,7 +38,7 @@ def run_folders(parent: Path) -> list[str]:
                 if entry.is_dir(follow_symlinks=False)
                 and (
                     _RUN_NAME.match(entry.name)
-                    or (not entry.name.startswith(("latest", DOOMED)) and os.path.isfile(f"{entry.path}/{seal.NAME}"))
+                    or (not entry.name.startswith(("latest", ".")) and os.path.isfile(f"{entry.path}/{seal.NAME}"))
                 )
             ]
     except (FileNotFoundError, NotADirectoryError):

@@ -1,6 +1,7 @@
 """`build --attest`: seals every Done card that is waiting for it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from proofbook.errors import ProofbookError
 from proofbook.evidence import runs
@@ -15,7 +16,11 @@ from proofbook.pipeline.shelf import Shelf
 
 def attest_waiting(context: Context, progress: Progress | None) -> dict[str, str]:
     """Attest the Done cards that have an open run, or commits and no run. Card -> its verdict, or `error`."""
-    done = [Shelf(context, card) for card in context.catalog.cards if card.state == "done" and not card.rivals]
+    done = []
+    for card in context.catalog.cards:
+        if card.state == "done" and not card.rivals:
+            with suppress(OSError):  # the build that follows reports it
+                done.append(Shelf(context, card))
     unfinished = [shelf for shelf in done if runs.open_run(shelf.own_runs) or not shelf.runs]
     history = History(context, [shelf.card for shelf in unfinished])
     waiting = [shelf.card for shelf in unfinished if shelf.runs or history.commits(shelf.card)]

@@ -15,7 +15,6 @@ from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress
 from proofbook.pipeline.sitebuilder import SiteBuilder
 from proofbook.pipeline.sitecache import digest
-from proofbook.pipeline.sitefolder import MANIFEST
 from proofbook.project.index import write_index
 
 
@@ -86,7 +85,7 @@ def refresh(context: Context, card: Card, history: History) -> None:
     out = context.layout.site.resolve()
     try:
         write_index(context.catalog)
-        if (out / MANIFEST).exists() and card.id.upper() in context.catalog.ids:
+        if (out / "index.html").exists() and card.id.upper() in context.catalog.ids:
             with _lock(context, out):
                 SiteBuilder(context, out, lambda: _decision(context, BuildOptions())).one(card, history)
     except (ProofbookError, OSError) as error:

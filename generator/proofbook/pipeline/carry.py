@@ -1,6 +1,7 @@
 """Copies cited files into a run, so that it stands alone. A text is masked on the way, and its original left."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import BinaryIO
 
 from proofbook import files
 from proofbook.evidence import reports
+from proofbook.evidence.runs import Run
 from proofbook.model.evidence import ExhibitKind
 from proofbook.privacy.masking import Masker
 
@@ -24,19 +26,26 @@ def finish(run: Path) -> None:
     (run / _JOURNAL).unlink(missing_ok=True)
 
 
-def undo(run: Path) -> None:
-    """Take back what an attest that never finished left in an open run."""
-    for leftover in run.rglob(f".*{files.TEMPORARY_SUFFIX}"):
-        leftover.unlink()
-    if not (journal := run / _JOURNAL).is_file():
-        return
-    for name in files.read_text(journal, files.MB).split("\0"):
+def recover(runs: Iterable[Run]) -> None:
+    """Take back what an attest that was cut short carried in, unless it got as far as the seal."""
+    for run in runs:
+        if run.kind == "open":
+            for leftover in run.path.rglob(f".*{files.TEMPORARY_SUFFIX}"):
+                leftover.unlink()
+        if os.path.isfile(run.path / _JOURNAL):
+            if run.kind == "open":
+                _remove_copies(run.path)
+            finish(run.path)
+
+
+def _remove_copies(run: Path) -> None:
+    journal = run / _JOURNAL
+    for name in journal.read_bytes().decode(errors="replace").split("\0"):
         copy = run / name
         # A copy bears the journal's time; a file that someone has put in its place since does not.
         ours = copy.is_file() and copy.stat().st_mtime_ns == journal.stat().st_mtime_ns
         if ours and copy.resolve().is_relative_to(run.resolve()):
             copy.unlink()
-    finish(run)
 
 
 def carry(source: Path, run: Path, name: str, kind: ExhibitKind, masker: Masker | None) -> tuple[str, int]:

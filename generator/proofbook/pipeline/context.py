@@ -106,12 +106,15 @@ class Context:
         from proofbook.project.settings import remember_visibility
 
         exposure = ask_forge(self.evidence_repo.push_urls(), self.local)
-        if self.local.last_visibility == "private" and exposure.visibility != "private":
-            self.alert(f"The repository was private and is now {exposure.visibility}: pictures are withheld.")
-        if deciding := next((r for r in exposure.remotes if r.visibility == exposure.visibility), None):
-            remember_visibility(self.layout, exposure.visibility, self.masker.mask(deciding.url))
-        elif self.local.last_visibility:
-            remember_visibility(self.layout, exposure.visibility, "")
+        try:
+            if self.local.last_visibility == "private" and exposure.visibility != "private":
+                self.alert(f"The repository was private and is now {exposure.visibility}: pictures are withheld.")
+            if deciding := next((r for r in exposure.remotes if r.visibility == exposure.visibility), None):
+                remember_visibility(self.layout, exposure.visibility, self.masker.mask(deciding.url))
+            elif self.local.last_visibility:
+                remember_visibility(self.layout, exposure.visibility, "")
+        except OSError as error:
+            self.warnings.append(f"The repository is {exposure.visibility}, which could not be noted: {error}")
         return exposure
 
     @cached_property

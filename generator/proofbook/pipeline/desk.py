@@ -38,9 +38,7 @@ class Desk:
         self.criteria = self.spec.criteria if self.spec else ()
         self.shelf = Shelf(context, card)
         self.run = self._chosen_run(run_dir)
-        for run in self.shelf.own_runs:
-            if run.kind == "open":
-                carry.undo(run.path)
+        carry.recover(self.shelf.own_runs)
 
     def open(self) -> Path:
         """The open run's folder, made if there is none."""

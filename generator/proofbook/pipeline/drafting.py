@@ -46,7 +46,7 @@ def run_environment(run: Path) -> dict[str, str]:
 
 def draft(context: Context, card_id: str, *, dry_run: bool = False) -> Draft:
     card = context.catalog.find(card_id)
-    with card_lock(context, card):
+    with card_lock(context, card, reading=dry_run):
         desk = Desk(context, card)
         rows = desk.draft()
         return Draft(card, desk.criteria, tuple(rows), desk.entries(rows), not dry_run and desk.save(rows))

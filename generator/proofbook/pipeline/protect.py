@@ -50,8 +50,13 @@ def is_sensitive(path: str | Path, *, whole: bool = True) -> bool:
     """Whether a file is or holds a picture or a transcript, or could without our seeing it."""
     if os.path.islink(path) or not os.path.isfile(path):
         return False
-    if is_transcript(path):
-        return True
+    try:
+        return is_transcript(path) or _holds_picture(path, whole=whole)
+    except OSError:
+        return os.path.exists(path)
+
+
+def _holds_picture(path: str | Path, *, whole: bool) -> bool:
     with open(path, "rb") as stream:
         block = stream.read(HEAD_BYTES)
         if pictures.sniff(block) or block.startswith(OPAQUE):
@@ -113,7 +118,7 @@ def shield(
 ) -> bool:
     """List files in `.gitignore` as need be; `clean` ones hold no secret any more. True if pictures are withheld."""
     withholding = bool(sensitive) and not clearance(context).allowed
-    with files.locked(context.layout.cache, "gitignore"):
+    with files.locked(context.layout.cache, "gitignore", context.layout.data / ".gitignore"):
         withheld = Withheld(context.layout.data, context.masker)
         new_secrets = [path for path in secret if path not in withheld]
         withheld.release_secrets(clean)
@@ -151,7 +156,7 @@ def shield_archive(context: Context) -> None:
 def release(context: Context) -> None:
     """Pictures may be committed again."""
     if (context.layout.data / ".gitignore").exists():
-        with files.locked(context.layout.cache, "gitignore"):
+        with files.locked(context.layout.cache, "gitignore", context.layout.data / ".gitignore"):
             withheld = Withheld(context.layout.data, context.masker)
             withheld.release_pictures()
             withheld.save()

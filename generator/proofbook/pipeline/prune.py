@@ -1,29 +1,28 @@
-"""Removes runs that are both old and surplus, and never one that something still needs."""
+"""Puts aside runs that are both old and surplus, and never one that something still needs."""
 
-import shutil
+import os
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from proofbook import files
 from proofbook.errors import ProofbookError
 from proofbook.evidence.recordings import read_recordings
-from proofbook.evidence.runs import DOOMED, Run, newest_finished
+from proofbook.evidence.runs import Run, newest_finished
 from proofbook.evidence.signoffs import read_sign_offs
 from proofbook.model.cards import Card
 from proofbook.pipeline.context import Context
+from proofbook.pipeline.gc import doom
 from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import is_large, spread
 from proofbook.pipeline.shelf import Shelf, card_lock
 from proofbook.pipeline.standing import standing
-from proofbook.privacy.withholding import Withheld
 from proofbook.review import attempts
 
 
 def prune(
     context: Context, cards: Sequence[Card], keep_latest: int, limit: datetime, *, dry_run: bool
 ) -> list[tuple[str, str]]:
-    """The card and name of each run removed."""
+    """The card and name of each run put aside."""
     history = History(context, cards).loaded() if is_large(cards) else History(context, cards)
 
     def work(batch: Sequence[Card]) -> list[list[Path] | str]:
@@ -31,28 +30,22 @@ def prune(
         return [one(card) for card in batch]
 
     def one(card: Card) -> list[Path] | str:
-        with card_lock(context, card):
-            shelf = Shelf(context, card)
-            dated = [run for run in shelf.own_runs if run.time]
-            surplus = [run.path for run in dated[keep_latest:] if run.time and run.time < limit]
+        with card_lock(context, card, reading=dry_run):
             try:
-                needed = {path.resolve() for path in _needed(context, shelf, history)} if surplus else set()
-            except ProofbookError as error:
+                shelf = Shelf(context, card)
+                dated = [run for run in shelf.own_runs if run.time]
+                surplus = [run.path for run in dated[keep_latest:] if run.time and run.time < limit]
+                needed = set(map(os.path.realpath, _needed(context, shelf, history))) if surplus else set()
+            except (ProofbookError, OSError) as error:
                 return f"{card.id} keeps all its runs, since it cannot be read: {error}"
-            doomed = [path for path in surplus if path.resolve() not in needed]
+            doomed = [path for path in surplus if os.path.realpath(path) not in needed]
             for path in () if dry_run else doomed:
-                shutil.rmtree(path.rename(path.with_name(DOOMED + path.name)))
+                doom(path)
             return doomed
 
     outcomes = list(zip(cards, spread(work, cards), strict=True))
     context.warnings += [outcome for _, outcome in outcomes if isinstance(outcome, str)]
-    removed = [(card.id, path) for card, outcome in outcomes if not isinstance(outcome, str) for path in outcome]
-    if removed and not dry_run:
-        with files.locked(context.layout.cache, "gitignore"):
-            withheld = Withheld(context.layout.data, context.masker)
-            withheld.forget([path for _, path in removed])
-            withheld.save()
-    return [(card, path.name) for card, path in removed]
+    return [(card.id, path.name) for card, outcome in outcomes if not isinstance(outcome, str) for path in outcome]
 
 
 def _needed(context: Context, shelf: Shelf, history: History) -> Iterator[Path]:
@@ -65,7 +58,7 @@ def _needed(context: Context, shelf: Shelf, history: History) -> Iterator[Path]:
     last_pass = next((run for run in runs if run.head and run.head.judgement.verdict == "pass"), None)
     yield folder / "latest"
     for run in runs:
-        waiting = run.kind != "sealed" and any(r.id not in carried for r in read_recordings(run.path))
+        waiting = not shelf.has_record(run) and any(r.id not in carried for r in read_recordings(run.path))
         if waiting or run.name in approved or run in (finished, last_seal, last_pass):
             yield run.path
     if passing := _newest_passing(context, shelf, history):

@@ -34,9 +34,9 @@ class Place(Struct, frozen=True):
 
 
 @contextmanager
-def card_lock(context: Context, card: Card) -> Iterator[None]:
+def card_lock(context: Context, card: Card, *, reading: bool = False) -> Iterator[None]:
     """Held by whatever writes in a card's folder."""
-    with files.locked(context.layout.cache, f"card-{card.id.upper()}"):
+    with files.locked(context.layout.cache, f"card-{card.id.upper()}", card.folder / acmap.NAME, reading=reading):
         yield
 
 
@@ -60,7 +60,7 @@ class Shelf:
     @cached_property
     def map(self) -> acmap.AcMap | None:
         for folder in (self.card.folder, *(run.path for run in self.own_runs[:1]), self._old_tree):
-            if (path := folder / acmap.NAME).is_file():
+            if os.path.lexists(path := folder / acmap.NAME):
                 return acmap.read_map(path)
         return None
 

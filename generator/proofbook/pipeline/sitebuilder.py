@@ -35,9 +35,11 @@ class SiteBuilder:
     def __init__(self, context: Context, out: Path, decide: Decide, progress: Progress | None = None) -> None:
         self._context, self._decide, self._progress = context, decide, progress
         is_default = out == context.layout.site.resolve()
-        self._folder = SiteFolder(files.self_ignoring(out) if is_default else out, shared=not is_default)
         self._cache_file = context.layout.cache / f"site-{digest(out)}.json"
+        files.sweep(self._cache_file)
         self._cache = read_cache(self._cache_file)
+        remembered = [part.outputs for part in self._cache.parts.values()]
+        self._folder = SiteFolder(files.self_ignoring(out) if is_default else out, remembered, shared=not is_default)
         self._cards = context.catalog.cards
         self._map = SiteMap(self._cards)
         self._site = self._cache.site

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,6 +13,7 @@ from proofbook import files
 from proofbook.errors import ProofbookError
 
 MANIFEST = ".proofbook-manifest.json"
+PICTURES = "pictures"
 _JOURNAL = ".proofbook-journal"  # what was about to be written since the manifest, in case a build is cut short
 
 
@@ -28,9 +29,13 @@ class _Manifest(Struct):
 
 
 class SiteFolder:
-    def __init__(self, path: Path, *, shared: bool) -> None:
-        """`shared` is false for our own default folder, whose pages may be replaced even without a manifest."""
+    def __init__(self, path: Path, remembered: Sequence[Mapping[str, Output]], *, shared: bool) -> None:
+        """`shared` is false for our own default folder, whose pages may be replaced even without a manifest.
+
+        `remembered` is what the cache says was written, which stands in for a manifest that is lost.
+        """
         self.path, self._shared, self._prefix = path, shared, f"{path}{os.sep}"
+        self._remembered = remembered
         self._ours = self._read_manifest()
         self._was_cut_short = (path / _JOURNAL).exists()
 
@@ -65,25 +70,30 @@ class SiteFolder:
 
     def settle(self, outputs: Mapping[str, Output]) -> None:
         """Remove the files of ours that are no longer wanted, and list the rest."""
-        ours, wanted = self._read_manifest(), {name: output.digest for name, output in outputs.items()}
-        for name in ours.keys() - wanted.keys():
-            if self._is_inside(name) and self._digest_on_disk(name) in ours[name]:
-                os.unlink(self._prefix + name)
-                with contextlib.suppress(OSError):
-                    os.rmdir(os.path.dirname(self._prefix + name))
-        listing = msgspec.json.encode(_Manifest(wanted), order="sorted")
-        files.write_if_changed(self.path / MANIFEST, listing + b"\n")
         if self._was_cut_short:
             for leftover in self.path.rglob(f".*{files.TEMPORARY_SUFFIX}"):
                 leftover.unlink()
+        ours, wanted = self._read_manifest(), {name: output.digest for name, output in outputs.items()}
+        for name in ours.keys() - wanted.keys():
+            if self._is_inside(name):
+                if self._digest_on_disk(name) in ours[name]:
+                    os.unlink(self._prefix + name)
+                with contextlib.suppress(OSError):
+                    os.rmdir(os.path.dirname(self._prefix + name))
+        listing = msgspec.json.encode(_Manifest(wanted), order="sorted")
+        files.sweep(self.path / MANIFEST)
+        files.write_if_changed(self.path / MANIFEST, listing + b"\n")
         (self.path / _JOURNAL).unlink(missing_ok=True)
 
     def _read_manifest(self) -> dict[str, set[str]]:
         """Each file that we wrote, with the digests that it may have."""
-        ours: dict[str, set[str]] = {}
-        with contextlib.suppress(FileNotFoundError, msgspec.MsgspecError, UnicodeDecodeError):
+        try:
             listed = msgspec.json.decode((self.path / MANIFEST).read_bytes(), type=_Manifest).files
-            ours = {name: {digest} for name, digest in listed.items()}
+        except (FileNotFoundError, msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
+            # A picture is named by its digest, so even without the cache none stays published by mistake.
+            listed = {f"{PICTURES}/{path.name}": path.stem for path in (self.path / PICTURES).glob("*")}
+            listed |= {name: output.digest for outputs in self._remembered for name, output in outputs.items()}
+        ours = {name: {digest} for name, digest in listed.items()}
         journal = self.path / _JOURNAL
         for line in journal.read_bytes().splitlines() if journal.exists() else ():
             with contextlib.suppress(msgspec.MsgspecError, UnicodeDecodeError):

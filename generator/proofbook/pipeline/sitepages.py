@@ -18,7 +18,7 @@ from proofbook.pipeline.context import Context
 from proofbook.pipeline.history import History
 from proofbook.pipeline.listing import card_line, run_lines
 from proofbook.pipeline.protect import UNASKED
-from proofbook.pipeline.sitefolder import digest_of
+from proofbook.pipeline.sitefolder import PICTURES, digest_of
 from proofbook.pipeline.sitemap import SiteMap
 from proofbook.pipeline.standing import Standing
 from proofbook.render import site as render
@@ -40,7 +40,7 @@ class Made(Struct):
         """As files named by their content, which every page that shows one shares."""
         placed = {}
         for key, picture in pictures.items():
-            href = f"pictures/{digest_of(picture.data)}.{picture.media_type.rpartition('/')[2]}"
+            href = f"{PICTURES}/{digest_of(picture.data)}.{picture.media_type.rpartition('/')[2]}"
             self.files[href] = picture.data
             placed[key] = replace(picture, data=b"", href=href)
         return placed

@@ -11,6 +11,7 @@ _PICTURES = "# proofbook: pictures and transcripts, withheld while strangers may
 _SECRETS = "# proofbook: files that hold a secret"
 _END = "# proofbook: end"
 _SECTION = re.compile(rf"^({_PICTURES}|{_SECRETS})\r?\n((?:/.*\n)*?){_END}(?:\r?\n|\Z)", re.MULTILINE)
+_IN_PASSING = f"/**/.*{files.TEMPORARY_SUFFIX}"  # a listed file has such a name while it is written or removed
 _SPECIAL = re.compile(r"[\\*?\[]| $")
 _UNWRITABLE = re.compile(r"«REDACTED:[^»]*»|[\r\n]")
 
@@ -23,7 +24,7 @@ class Withheld:
         self._text = self._path.read_bytes().decode(errors="surrogateescape") if self._path.is_file() else ""
         self._lines: dict[str, set[str]] = {_PICTURES: set(), _SECRETS: set()}
         for title, body in _SECTION.findall(self._text):
-            self._lines[title].update(body.splitlines())
+            self._lines[title].update(set(body.splitlines()) - {_IN_PASSING})
 
     def __contains__(self, path: Path) -> bool:
         return any(self._lines.values()) and any(self._line(path) in lines for lines in self._lines.values())
@@ -47,7 +48,8 @@ class Withheld:
 
     def save(self) -> None:
         # Ours come last, where no `!` pattern of the user's can undo them.
-        ours = "".join("\n".join([title, *sorted(lines), _END, ""]) for title, lines in self._lines.items() if lines)
+        sections = ([title, _IN_PASSING, *sorted(lines), _END, ""] for title, lines in self._lines.items() if lines)
+        ours = "".join(map("\n".join, sections))
         theirs = _SECTION.sub("", self._text)
         text = theirs + ("\n" if ours and theirs and not theirs.endswith("\n") else "") + ours
         if text != self._text:

@@ -38,4 +38,9 @@ def write_index(catalog: "Catalog") -> tuple[bool, int]:
     # A folder's name need not be valid UTF-8.
     stories = {card: epic.encode(errors="replace").decode() for card, epic in sorted(catalog.index_entries.items())}
     content = msgspec.json.format(msgspec.json.encode({"stories": stories}), indent=2) + b"\n"
-    return files.write_if_changed(catalog.layout.data / "index.json", content), len(stories)
+    path = catalog.layout.data / "index.json"
+    if path.is_file() and path.read_bytes() == content:
+        return False, len(stories)
+    with files.locked(catalog.layout.cache, "index", path):
+        files.write(path, content)
+    return True, len(stories)

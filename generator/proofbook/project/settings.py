@@ -55,7 +55,7 @@ def remember_visibility(layout: Layout, visibility: str, remote: str) -> None:
     from proofbook.project.yamlfile import YamlFile, with_value
 
     path = layout.roll / "local.yaml"
-    with files.locked(layout.cache, "local.yaml"):
+    with files.locked(layout.cache, "local.yaml", path):
         exists = path.is_file()
         text = files.read_bytes(path, LARGEST_SETTINGS).decode() if exists else ""
         values = {"evidence_visibility": visibility, "evidence_remote": remote}
