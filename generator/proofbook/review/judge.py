@@ -121,7 +121,7 @@ def _distinct(objections: Sequence[Objection]) -> list[Objection]:
     """One objection a cause, since a command's log and its report fail or age together."""
     first = dict(reversed(objections))
     if "test-failed" in first:
-        first.pop("command-failed", None)
+        first = {cause: facts for cause, facts in first.items() if cause not in ("command-failed", "log-failed")}
     return [(cause, first.pop(cause)) for cause, _ in objections if cause in first]
 
 
