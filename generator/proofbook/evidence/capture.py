@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import IO, BinaryIO, Protocol
 
@@ -14,6 +14,7 @@ from proofbook.errors import ProofbookError
 
 _CHUNK = 256 * 1024
 _LINGER_SECONDS = 1.0  # how long a server that the command left running may hold its output open
+_PIPE_BYTES = 1024 * 1024  # the most that a pipe holds, so the most that an ended command has left unread
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -32,13 +33,13 @@ def capture(
     received: list[int] = []
     running: list[subprocess.Popen[bytes]] = []
 
-    def forward(number: int, _frame: FrameType | None = None) -> None:
+    def forward(number: int, _frame: FrameType | None = None, *, sent: bool = False) -> None:
         received.append(number)
         for process in running:
             with contextlib.suppress(ProcessLookupError):
                 if apart:
                     os.killpg(process.pid, number if len(received) < 3 else signal.SIGKILL)
-                elif number != signal.SIGINT or len(received) > 1:
+                elif sent or number != signal.SIGINT or len(received) > 1:
                     process.send_signal(number)
 
     on_main_thread = threading.current_thread() is threading.main_thread()
@@ -46,13 +47,18 @@ def capture(
     try:
         running.append(process := _start(command, environment, apart))
         if received:
-            forward(received.pop())
+            forward(received.pop(), sent=True)
         lock = threading.Lock()
         pumps = [
             _Pump(source, None if quiet else screen.buffer, log, masking(), lock)
             for source, screen in ((process.stdout, sys.stdout), (process.stderr, sys.stderr))
             if source
         ]
+        with _interrupts(process, wanted=not apart) as interrupts:
+            for pump in pumps:
+                pump.start()
+            for sender in interrupts:
+                forward(signal.SIGINT, sent=bool(sender))
         code = process.wait()
         for pump in pumps:
             pump.drain()
@@ -62,6 +68,25 @@ def capture(
     if received or code == -signal.SIGINT:
         return None
     return 128 - code if code < 0 else code
+
+
+@contextlib.contextmanager
+def _interrupts(process: "subprocess.Popen[bytes]", *, wanted: bool) -> Iterator[Iterator[int]]:
+    """Who sent each SIGINT until the process ends: 0 is the keyboard. Threads must be started inside the block."""
+    if not wanted or not hasattr(signal, "sigtimedwait"):
+        yield iter(())
+        return
+
+    def senders() -> Iterator[int]:
+        while process.poll() is None:
+            if info := signal.sigtimedwait([signal.SIGINT], 0.02):
+                yield info.si_pid
+
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield senders()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _start(command: Sequence[str], environment: Mapping[str, str], apart: bool) -> "subprocess.Popen[bytes]":
@@ -83,16 +108,20 @@ class _Pump:
     ) -> None:
         self._screen, self._log, self._masking, self._lock = screen, log, masking, lock
         self._busy = self._done = False
+        self._copied = 0
         self._error: OSError | None = None
         self._thread = threading.Thread(target=self._copy, args=(source,), daemon=True)
+
+    def start(self) -> None:
         self._thread.start()
 
     def drain(self) -> None:
+        enough = self._copied + _CHUNK + _PIPE_BYTES
         self._thread.join(_LINGER_SECONDS)
-        while self._busy:
+        while self._busy and self._copied < enough:
             self._thread.join(_LINGER_SECONDS)
+        self._done = True
         with self._lock:
-            self._done = True
             self._write(self._masking.finish())
         if self._error:
             raise self._error
@@ -104,6 +133,7 @@ class _Pump:
                 with self._lock:
                     if not self._done:
                         self._write(self._masking.feed(chunk))
+                self._copied += len(chunk)
                 self._busy = False
 
     def _write(self, data: bytes) -> None:

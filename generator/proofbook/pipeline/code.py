@@ -1,16 +1,24 @@
 """The state of the code, and what has changed since evidence was made."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 
 from proofbook.evidence import reports
-from proofbook.evidence.examine import HEAD_BYTES
 from proofbook.model.cards import Spec
 from proofbook.model.change import CodeState
 from proofbook.pipeline.context import Context
 from proofbook.review import paths
 from proofbook.review.proofs import UNKNOWN_FILES
+
+# Snapshots and lock files: one run writes them, and later runs depend on them.
+_READ_BACK = re.compile(r"(?:^|/)__snapshots__/|[-.](?:snap|ambr|golden|lock|lock\.json|lock\.yaml)$|(?:^|/)go\.sum$")
+
+
+def may_be_by_product(path: str) -> bool:
+    """Whether a file that a recorded command wrote can be left out of the code."""
+    return not (paths.is_source(path) or _READ_BACK.search(path))
 
 
 class Code:
@@ -35,16 +43,16 @@ class Code:
     @cached_property
     def now(self) -> CodeState | None:
         """None where there is no repository to tell."""
-        return self.state(self.edits)
+        return self.state(self.edits) if self._repo.exists else None
 
-    def state(self, edits: Mapping[str, str], by_products: Iterable[str] = ()) -> CodeState | None:
-        if not self._repo.exists:
-            return None
+    def state(self, edits: Mapping[str, str], by_products: Iterable[str] = ()) -> CodeState:
         digest = self._digest(self._files(self._repo.head, edits))
         return CodeState(self._repo.head, digest, dict(edits), tuple(sorted(by_products)))
 
     def changed_since(self, then: CodeState | None) -> tuple[str, ...]:
-        if then is None or not self._repo.exists or (then.commit, then.edits) == (self._repo.head, self.edits):
+        if not self._repo.exists:
+            return UNKNOWN_FILES if then and then.digest else ()
+        if then is None or (then.commit, then.edits) == (self._repo.head, self.edits):
             return ()
         for state, changed in self._compared:
             if state == then:
@@ -78,7 +86,7 @@ class Code:
         if not path.endswith((".xml", ".json")) or not (file := self._repo.top / path).is_file():
             return False
         with file.open("rb") as stream:
-            return reports.is_report(stream.read(HEAD_BYTES))
+            return reports.is_report(stream.read(reports.HEAD_BYTES))
 
 
 _shared = lru_cache(maxsize=4)(Code)  # many cards attested at once look at one tree

@@ -1,7 +1,8 @@
 """Which tests of a report are this card's own."""
 
 import re
-from functools import cached_property
+from collections import defaultdict
+from functools import cached_property, lru_cache
 from posixpath import splitext
 
 from proofbook.files import MB
@@ -10,9 +11,11 @@ from proofbook.git.history import find_commits
 from proofbook.model.change import Change
 from proofbook.model.ids import ids_in
 from proofbook.model.tests import Case
+from proofbook.pipeline.claims import claims_in
 from proofbook.pipeline.context import Context
 from proofbook.review import paths
 from proofbook.review.citing import function_name
+from proofbook.review.naming import numbers_in
 
 _QUOTED = re.compile(r"""(["'`])(.{1,300}?)\1""")
 _WORD = re.compile(r"\w+")
@@ -22,7 +25,7 @@ _NESTING = re.compile(r" > | › |::|/")
 class OwnTests:
     def __init__(self, context: Context, change: Change) -> None:
         self._context, self._change = context, change
-        self._changed = [file.path for file in change.files if file.status != "deleted"]
+        self._changed = {file.path: file for file in change.files if file.status != "deleted"}
         self._by_suite: dict[tuple[str, str], str | None] = {}
         self._by_others: dict[str, frozenset[str]] = {}
 
@@ -30,15 +33,22 @@ class OwnTests:
         """The file that holds the test, if this card changed it."""
         # Jest names no file, Go only the package and Rust the crate: there a changed file must spell the test's name.
         if not case.file and (case.suite in ("", case.name) or "::" in case.name or _is_go(case)):
-            return next((path for path, titles in self._titles.items() if _is_among(case, titles)), None)
+            spelling = (path for title in _endings(case) for path in self._files_by_title.get(title, ()))
+            return next((path for path in spelling if _has_numbers(case, self._titles[path])), None)
         if (key := (case.suite, case.file)) not in self._by_suite:
             self._by_suite[key] = next((path for path in self._changed if _is_in(case, path)), None)
         return self._by_suite[key]
 
-    def owns(self, case: Case) -> bool:
-        """Whether `ac2` in the test's name means this card's: the card changed its file, and no other card wrote it."""
+    def owns(self, card: str, case: Case) -> bool:
+        """Whether `ac2` in the test's name means this card's.
+
+        A test is the card's that first recorded it. Until then, that of a card that changed its file, unless another
+        card's commit wrote it.
+        """
+        if first := claims_in(self._context).first_card(case):
+            return first == card
         path = self.file_of(case)
-        return path is not None and not _is_among(case, self._titles_by_other_cards(path))
+        return path is not None and not self._is_by_another_card(case, path)
 
     @cached_property
     def _titles(self) -> dict[str, frozenset[str]]:
@@ -49,14 +59,25 @@ class OwnTests:
             if (paths.is_test(path) or path.endswith(".rs")) and file.is_file() and file.stat().st_size < MB
         }
 
-    def _titles_by_other_cards(self, path: str) -> frozenset[str]:
+    @cached_property
+    def _files_by_title(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path, titles in self._titles.items():
+            for title in titles:
+                index[title].append(path)
+        return index
+
+    def _is_by_another_card(self, case: Case, path: str) -> bool:
         if path not in self._by_others:
             repo, known = self._context.repo, self._context.catalog.ids
-            added = lines_added_by_commit(repo, [path]) if repo.head else {}
+            # The test may have come from a file that the card renamed or removed.
+            removed = (file.path for file in self._change.files if file.status == "deleted")
+            places = filter(None, (path, self._changed[path].old_path, *filter(paths.is_source, removed)))
+            added = lines_added_by_commit(repo, places) if repo.head else {}
             commits = find_commits(repo, added.keys() - {commit.hash for commit in self._change.commits})
             theirs = (added[name] for name, c in commits.items() if ids_in(f"{c.subject}\n{c.body}", known))
             self._by_others[path] = _titles_in("\n".join(theirs))
-        return self._by_others[path]
+        return not self._by_others[path].isdisjoint(_endings(case))
 
 
 def _is_go(case: Case) -> bool:
@@ -70,7 +91,9 @@ def _is_in(case: Case, path: str) -> bool:
         return True
     dotted, parts = f"/{case.suite.replace('.', '/')}/", splitext(path)[0].split("/")
     tails = ("/".join(parts[start:]) for start in range(len(parts)))
-    return paths.is_source(path) and any(dotted.startswith(f"/{tail}/") for tail in tails)
+    rests = (dotted.removeprefix(f"/{tail}/") for tail in tails if dotted.startswith(f"/{tail}/"))
+    # Only classes may follow the module: `shop.tests` is not in `shop.py`.
+    return paths.is_source(path) and any(not rest[:1].islower() for rest in rests)
 
 
 def _titles_in(source: str) -> frozenset[str]:
@@ -78,9 +101,19 @@ def _titles_in(source: str) -> frozenset[str]:
     return frozenset((*_WORD.findall(source), *(text for _, text in _QUOTED.findall(source))))
 
 
-def _is_among(case: Case, titles: frozenset[str]) -> bool:
-    """Jest joins the titles of a test's groups to its own with spaces, so any ending of several words may be it."""
+def _endings(case: Case) -> list[str]:
+    """What the test's own title may be, longest first. Jest joins the titles of its groups to it with spaces."""
     name = function_name(case).strip()
     own = name.partition("/")[0] if _is_go(case) else _NESTING.split(name)[-1]
     words = own.split(" ")
-    return name in titles or own in titles or any(" ".join(words[n:]) in titles for n in range(len(words) - 1))
+    return [name, own, *(" ".join(words[n:]) for n in range(1, len(words) - 1))]
+
+
+def _has_numbers(case: Case, titles: frozenset[str]) -> bool:
+    """A common title, such as `returns 200`, may stand under `AC1` in one file and under `AC2` in another."""
+    return _numbers_among(titles).issuperset(numbers_in(function_name(case)))
+
+
+@lru_cache(maxsize=256)
+def _numbers_among(titles: frozenset[str]) -> frozenset[int]:
+    return frozenset(numbers_in("\n".join(titles)))

@@ -14,19 +14,35 @@ _SHELLS = ("sh", "bash", "zsh", "dash")
 def counted(recordings: Sequence[Recording]) -> list[Recording]:
     """The last recording of each command, oldest first. It stands for every criterion that an attempt was for."""
     last: dict[str, Recording] = {}
+    cut_short: dict[str, set[str]] = {}  # command -> criteria whose tests its last attempt failed to reach
     for recording in recordings:
+        last = {name: _less_rerun(r, recording) if name != recording.identity else r for name, r in last.items()}
         if recording.replace:
             taken = criteria_of(recording)
             others = {name: r for name, r in last.items() if name != recording.identity}
             last.update({name: _set_aside(r, taken) for name, r in others.items() if taken & criteria_of(r)})
         if earlier := last.pop(recording.identity, None):
-            recording = replace(recording, proves=tuple(dict.fromkeys(earlier.proves + recording.proves)))
+            borrowed = cut_short.pop(recording.identity, set())
+            proves = (*(name for name in earlier.proves if name not in borrowed), *recording.proves)
+            if not (recording.succeeded or recording.named):
+                cut_short[recording.identity] = criteria_of(earlier).difference(proves)
+            proves += tuple(sorted(cut_short.get(recording.identity, ())))
+            recording = replace(recording, proves=tuple(dict.fromkeys(proves)))
         last[recording.identity] = recording
     return list(last.values())
 
 
 def criteria_of(recording: Recording) -> set[str]:
     return {*recording.proves, *(test.criterion for test in recording.named)}
+
+
+def _less_rerun(earlier: Recording, later: Recording) -> Recording:
+    """Tests that passed on older code yield to another command's run of them. A failure needs `--replace`."""
+    same_code = (earlier.code and earlier.code.digest) == (later.code and later.code.digest)
+    if same_code or not (earlier.named and earlier.succeeded) or earlier.failed_tests:
+        return earlier
+    rerun = {(test.test, test.number) for test in later.named}
+    return replace(earlier, named=tuple(test for test in earlier.named if (test.test, test.number) not in rerun))
 
 
 def _set_aside(recording: Recording, criteria: set[str]) -> Recording:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -36,6 +37,15 @@ def reworded(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
         for before, after in zip(old[a:b], new[c:d], strict=True)
         if before in gone and after in fresh
     }
+
+
+def lineage(specs: Iterable[Sequence[str]], now: Sequence[str]) -> dict[str, str]:
+    """Old hash -> its last wording, over a spec's versions. One seen deleted is not what later took its place."""
+    follows: dict[str, str] = {}
+    for old, new in pairwise([*specs, now]):
+        step = reworded(old, new)
+        follows = {**{first: step.get(last, last) for first, last in follows.items()}, **step}
+    return {old: new for old, new in follows.items() if old not in now}
 
 
 def stamps(rows: Sequence[Row], criteria: Sequence[Criterion]) -> list[str]:

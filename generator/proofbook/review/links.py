@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from proofbook.model.cards import Criterion
 from proofbook.model.evidence import Item, NamedTest, Recording, Row
 from proofbook.review import attempts
-from proofbook.review.binding import place, reworded
+from proofbook.review.binding import lineage, place
 
 
 class Link(Struct, frozen=True):
@@ -22,8 +22,7 @@ class Link(Struct, frozen=True):
 
 
 def recorded_links(recordings: Sequence[Recording], criteria: Sequence[Criterion]) -> Iterator[Link]:
-    hashes = [criterion.hash for criterion in criteria]
-    follows = {old: new for then in {r.criteria for r in recordings} for old, new in reworded(then, hashes).items()}
+    follows = lineage((r.criteria for r in recordings), [criterion.hash for criterion in criteria])
     for recording in attempts.counted(recordings):
         command = shlex.join(recording.command)
         for bound in recording.proves:
@@ -67,6 +66,11 @@ def as_it_stands(
     aside = attempts.replaced_for(recordings)
     command_of = {path: recording.identity for recording in recordings for path in recording.hashes}
     logs = {recording.log for recording in recordings}
+    counted = attempts.counted(recordings)
+    passing = {report for recording in counted if recording.succeeded for report in recording.reports}
+    named = defaultdict(list)
+    for test in (test for recording in counted for test in recording.named):
+        named[test.criterion].append(test)
     standing = []
     for row, criterion in zip(rows, place(rows, criteria), strict=True):
         items = []
@@ -76,10 +80,20 @@ def as_it_stands(
                 items.append(item)
             elif command_of[path] not in aside.get(row.criterion, ()):
                 last = newer.get(path, path)
-                items.append(replace(item, path=last, tests=() if last in logs and last != path else item.tests))
+                item = replace(item, path=last, tests=() if last in logs and last != path else item.tests)
+                items += _followed(item, named[row.criterion]) if item.names and last in passing else [item]
         cited = {(item.path, item.tests) for item in items}
         items += [
             item for item in extra.get(criterion.hash if criterion else "", ()) if (item.path, item.tests) not in cited
         ]
         standing.append(replace(row, evidence=tuple(items)))
     return standing
+
+
+def _followed(item: Item, named: Sequence[NamedTest]) -> list[Item]:
+    """Tests that were cited for naming the criterion may since have been renamed, or run by another command."""
+    cited, here = set(item.tests), [test for test in named if test.report == item.path]
+    if cited <= {test.test for test in here}:
+        return [item]
+    tests = [test for test in named if test.test in cited] or here
+    return [link.items[0] for link in named_links(tests)] or [item]

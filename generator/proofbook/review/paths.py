@@ -44,7 +44,7 @@ def is_test(path: str) -> bool:
 
 
 def is_visual(path: str) -> bool:
-    return bool(_VISUAL.search(path)) and not is_test(path)
+    return bool(_VISUAL.search(path)) and not (is_test(path) or is_litter(path))
 
 
 def matching(globs: Sequence[str]) -> Callable[[str], bool]:
