@@ -50,6 +50,7 @@ def test_the_terminal_gives_each_finding_with_its_fix(box):
         ("a.log", "\ufeff \r\n", "claimed", "empty"),
         ("a.log", RED_LOG, "fail", "log-failed"),
         ("a.log", RED_LOG + "shutting down\n" * 200_000, "fail", "log-failed"),
+        ("a.log", RED_LOG.replace(" ", "\xa0"), "fail", "log-failed"),
         ("a.log", GREEN_LOG + RED_LOG, "fail", "log-failed"),
         ("a.log", RED_LOG.encode("utf-16"), "claimed", "corrupt"),
         ("a.log", "===== 3 skipped in 0.01s =====\n", "claimed", "nothing-passed"),

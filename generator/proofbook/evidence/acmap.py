@@ -59,7 +59,8 @@ def read_map(path: Path) -> AcMap:
         # msgspec refuses text that could not be written again, such as half a surrogate pair.
         parsed = msgspec.json.decode(msgspec.json.encode(entries), type=list[_Row])
     except json.JSONDecodeError as error:
-        raise ProofbookError("MAP_INVALID", f"not JSON: {error.msg}", _CURE, path=path, line=error.lineno) from None
+        problem = f"not JSON, which allows no comment, trailing comma or code fence ({error.msg})"
+        raise ProofbookError("MAP_INVALID", problem, _CURE, path=path, line=error.lineno) from None
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise ProofbookError("MAP_INVALID", f"not a list of rows: {error}", _CURE, path=path) from None
     rows = (_row(row, entry, index) for index, (row, entry) in enumerate(zip(parsed, entries, strict=True)))
