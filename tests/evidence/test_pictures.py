@@ -86,7 +86,7 @@ def test_a_png_with_one_wrong_byte_is_corrupt():
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG"])
 def test_a_picture_past_the_pixel_limit_is_refused(kind, monkeypatch):
-    monkeypatch.setattr(pictures, "MAX_PIXELS", 320 * 200 - 1)
+    monkeypatch.setattr(pictures, "MOST_PIXELS", 320 * 200 - 1)
     assert measure(png(kind=kind)) is publishable(png(kind=kind)) is None
 
 

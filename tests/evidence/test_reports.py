@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from harness import junit_xml
 from proofbook.evidence import reports
-from proofbook.evidence.junit import MAX_DEPTH
+from proofbook.evidence.junit import DEEPEST_NESTING
 from proofbook.evidence.reports import is_report, read_report, rewrite_report
 from proofbook.model.tests import Case
 
@@ -66,7 +66,7 @@ def test_other_files_are_no_reports(data):
         XML.encode()[:-5],
         XML.encode() * 2,
         b'<!DOCTYPE testsuite [<!ENTITY a "aaaa">]><testsuite><testcase name="&a;"/></testsuite>',
-        b"<testsuite>" * (MAX_DEPTH + 1) + b"</testsuite>" * (MAX_DEPTH + 1),
+        b"<testsuite>" * (DEEPEST_NESTING + 1) + b"</testsuite>" * (DEEPEST_NESTING + 1),
         ctrf({"name": "a", "status": "passed"})[:-3],
         ctrf({"name": "no status"}),
         b'{"reportFormat": "CTRF"}',

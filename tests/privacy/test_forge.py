@@ -158,7 +158,7 @@ def test_hanging_clients_share_one_time_limit_and_are_ended_with_their_children(
     os.set_blocking(watcher, True)
     with open(watcher, "rb") as pipe:
         # The read ends only when every process that holds the pipe has gone.
-        assert len(pipe.read()) <= forge.MAX_CLIENTS
+        assert len(pipe.read()) <= forge.MOST_CLIENTS
 
 
 @pytest.mark.parametrize(

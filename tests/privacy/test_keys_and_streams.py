@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofbook.privacy.masking import Masker
-from proofbook.privacy.stream import MAX_HELD
+from proofbook.privacy.stream import MOST_HELD_BYTES
 
 masker = Masker()
 MARK = "«REDACTED:private-key»"
@@ -127,7 +127,7 @@ def test_bytes_that_are_not_utf8_are_kept():
 
 def test_secrets_in_an_endless_line_are_masked():
     unit = f"{'word ' * 190}{TOKEN} in /home/kim/a, "
-    repeats = 3 * MAX_HELD // len(unit)
+    repeats = 3 * MOST_HELD_BYTES // len(unit)
     assert streamed(unit.encode() * repeats, 50_001) == (masker.mask(unit).encode() * repeats, repeats)
 
 
@@ -140,4 +140,4 @@ def test_an_endless_secret_is_masked_in_bounded_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (out.decode(), stream.masked) == ("a «REDACTED:github-token» z\n", 1)
-    assert peak < 10 * MAX_HELD
+    assert peak < 10 * MOST_HELD_BYTES

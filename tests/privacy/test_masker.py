@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from proofbook.errors import ProofbookError
 from proofbook.privacy.masking import Masker, Safe, secret_values
-from proofbook.privacy.scanner import MAX_MATCHES_A_LINE
+from proofbook.privacy.scanner import MOST_MATCHES_A_LINE
 
 masker = Masker()
 BODY = "q7Xr2LmV9cTb" + "4KwZ8nHd3FyP"
@@ -74,7 +74,7 @@ def test_users_patterns_mask_their_match_or_its_secret_group():
 
 def test_a_users_pattern_that_would_backtrack_for_ever_finishes():
     assert Masker([r"(a+)+b"]).scan("a" * 100_000)[1] == 0
-    assert Masker([r"a.*b|a"]).scan("a" * 20_000 + "\nc")[1] == MAX_MATCHES_A_LINE + 1
+    assert Masker([r"a.*b|a"]).scan("a" * 20_000 + "\nc")[1] == MOST_MATCHES_A_LINE + 1
 
 
 def test_an_exception_must_match_the_whole_secret():

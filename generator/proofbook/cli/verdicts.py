@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from proofbook.model.review import Clearance
     from proofbook.model.verdict import Finding, Judgement
 
-_LONGEST = 100
+_LONGEST_LINE = 100
 _LOOKS = {
     **dict.fromkeys(("pass", "pass-with-evidence", "readonly", "approved"), ("✓", "green")),
     **dict.fromkeys(("fail", "refused", "rejected", "error"), ("✗", "red")),
@@ -32,7 +32,7 @@ def badge(word: str, width: int = 0) -> Piece:
 
 def one_line(text: str) -> str:
     line = " ".join(masked(text).split())
-    return line if len(line) <= _LONGEST else line[: _LONGEST - 1] + "…"
+    return line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"
 
 
 def ground_of(cleared: "Clearance") -> str:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from proofbook.evidence.terminal import without_colour
 from proofbook.model.tests import Case, Outcome
 
-MAX_DEPTH = 100
+DEEPEST_NESTING = 100
 
 # `npm test > junit.xml` leaves npm's banner above the document.
 _BANNER = r"(?:\s++|>[^\n]*+\n)*+"
@@ -95,7 +95,7 @@ def _parse(text: str) -> Element | None:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
     level = [root]
-    for _ in range(MAX_DEPTH - 1):
+    for _ in range(DEEPEST_NESTING - 1):
         level = [child for element in level for child in element if len(child)]
     return None if level else root
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from proofbook.evidence.containers import BARE, bare_png, png_size
 
-MAX_PIXELS = 64_000_000
+MOST_PIXELS = 64_000_000
 ICON_SIDE = 64
 TALL_RATIO = 2
 
@@ -70,16 +70,16 @@ def sniff(head: bytes) -> Literal["picture", "video"] | None:
 
 
 def measure(data: bytes) -> tuple[int, int] | None:
-    """Width and height. None for what is damaged, cut short, past `MAX_PIXELS`, or cannot be decoded (SVG, HEIC)."""
+    """Width and height. None for what is damaged, cut short, past `MOST_PIXELS`, or cannot be decoded (SVG, HEIC)."""
     kind = _media_type(data)
     if kind is None or (kind in BARE and BARE[kind](data) is None):
         return None
     if kind == "image/png":
         width, height = png_size(data)
-        return (width, height) if width * height <= MAX_PIXELS else None
+        return (width, height) if width * height <= MOST_PIXELS else None
     from proofbook.evidence import pixels
 
-    decoded = pixels.decode(data, MAX_PIXELS, roughly=True)
+    decoded = pixels.decode(data, MOST_PIXELS, roughly=True)
     return decoded and decoded[1]
 
 
@@ -91,13 +91,13 @@ def publishable(data: bytes, max_side: int | None = None) -> Published | None:
     kind = _media_type(data)
     if kind == "image/png" and max_side is None and not any(chunk in data for chunk in _PNG_APPEARANCE):
         bare, (width, height) = bare_png(data), png_size(data)
-        return Published(kind, width, height, bare) if bare and width * height <= MAX_PIXELS else None
+        return Published(kind, width, height, bare) if bare and width * height <= MOST_PIXELS else None
     bare = BARE[kind](data) if kind in BARE else None
     if kind is None or (kind in BARE and bare is None):
         return None
     from proofbook.evidence import pixels
 
-    decoded = pixels.decode(data, MAX_PIXELS)
+    decoded = pixels.decode(data, MOST_PIXELS)
     if decoded is None:
         return None
     image, (width, height) = decoded

@@ -18,7 +18,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_WEBP_MAX_SIDE = 16383
+_LONGEST_WEBP_SIDE = 16383
 _KEPT_QUALITY = 92
 _SHRUNK_QUALITY = 80
 
@@ -75,7 +75,7 @@ def encode(image: Image.Image, *, photo: bool) -> tuple[str, bytes]:
 
 def shrink(image: Image.Image, size: tuple[int, int]) -> tuple[str, bytes]:
     image = image.resize(size, Image.Resampling.LANCZOS)
-    if max(size) > _WEBP_MAX_SIDE:
+    if max(size) > _LONGEST_WEBP_SIDE:
         return _saved(image.quantize(method=Image.Quantize.FASTOCTREE), "PNG")
     return _saved(image, "WEBP", quality=_SHRUNK_QUALITY)
 

@@ -23,7 +23,7 @@ from proofbook.pipeline.view_app import App
 from proofbook.pipeline.view_sources import Archive, Trace
 
 USUAL_HOSTS = ("127.0.0.1", "localhost")
-MAX_REQUEST = 256 * 1024
+MOST_REQUEST_BYTES = 256 * 1024
 
 
 class Viewer:
@@ -43,7 +43,9 @@ class Viewer:
         """Until a signal stops it."""
         app = Request.application(App(source, self._host, self.port, self._key).respond)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        server = create_server(app, sockets=[self._listener], ident="proofbook", max_request_body_size=MAX_REQUEST)
+        server = create_server(
+            app, sockets=[self._listener], ident="proofbook", max_request_body_size=MOST_REQUEST_BYTES
+        )
         if browser:
             threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
         server.run()

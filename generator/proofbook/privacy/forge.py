@@ -16,8 +16,8 @@ from proofbook.model.settings import Local
 from proofbook.privacy.remotes import address_of, canonical_host, client_for, route_of, without_credentials
 
 TIME_LIMIT = 5  # seconds, for all remotes together
-MAX_CLIENTS = 8  # running at once
-MAX_ANSWER = 1024 * 1024
+MOST_CLIENTS = 8  # running at once
+MOST_ANSWER_BYTES = 1024 * 1024
 
 _MOST_EXPOSED_FIRST: tuple[Visibility, ...] = ("public", "unknown", "private")
 # These make a client colour its JSON even when it is not writing to a terminal.
@@ -57,7 +57,7 @@ def ask_forge(push_urls: list[tuple[str, str]], local: Local) -> Exposure:
             return "unknown", str(reason)
 
     urls = list(dict.fromkeys(url for _, url in push_urls))
-    with ThreadPoolExecutor(MAX_CLIENTS) as pool:
+    with ThreadPoolExecutor(MOST_CLIENTS) as pool:
         answers = dict(zip(urls, pool.map(ask, urls), strict=True))
     remotes = tuple(Remote(name, without_credentials(url), *answers[url]) for name, url in push_urls)
     found = [remote.visibility for remote in remotes]
@@ -128,4 +128,4 @@ def _run(command: list[str], deadline: float) -> tuple[int, bytes]:
             process.wait()
             raise late from None
         output.seek(0)
-        return status, output.read(MAX_ANSWER)
+        return status, output.read(MOST_ANSWER_BYTES)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from proofbook.privacy.marks import Secret
 from proofbook.privacy.shapes import is_random
 
-MAX_KEY = 32 * 1024  # bytes that are searched above a lone END; a 16,384-bit RSA key has 13,000
-MAX_STRAY_LINES = 2  # the short last line and PGP's checksum, which behind a log's prefix look like any text
+LONGEST_KEY = 32 * 1024  # bytes that are searched above a lone END; a 16,384-bit RSA key has 13,000
+MOST_STRAY_LINES = 2  # the short last line and PGP's checksum, which behind a log's prefix look like any text
 
 _BEGIN = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
 _END = r"-{4,5} ?END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{0,5}|Private-MAC: \w+"
@@ -30,7 +30,7 @@ def find_keys(text: str, label: str) -> Iterator[Secret]:
         if marker.start() < taken:
             continue
         if marker.lastgroup == "end":
-            above = list(_lines(text, max(taken, marker.start() - MAX_KEY), marker.start(), ended=True))
+            above = list(_lines(text, max(taken, marker.start() - LONGEST_KEY), marker.start(), ended=True))
             body = sorted(_body(text, reversed(above), ended=False)[0])
             parts = [*body, marker.span()]
         else:
@@ -57,7 +57,7 @@ def unfinished(lines: Iterable[str]) -> int:
             wanted, stray = number, 0
         elif re.search(rf"[A-Za-z0-9+/]{{16}}=*\W*$|{_HEADER}", line):
             stray = 0
-        elif (stray := stray + 1) > MAX_STRAY_LINES:
+        elif (stray := stray + 1) > MOST_STRAY_LINES:
             break
     return wanted
 
@@ -100,7 +100,7 @@ def _body(text: str, lines: Iterable[Span], *, ended: bool) -> tuple[list[Span],
             doubtful, stray = spans[-1:] if len(runs) == sure[-1] + 2 else [], 0
         elif runs and not re.search(_HEADER, line):
             stray += len(runs) > 1
-            if stray > MAX_STRAY_LINES:
+            if stray > MOST_STRAY_LINES:
                 return body, False
             if body or not ended or len(runs) == 1 or _is_mixed(runs[-1][0]):
                 doubtful.append(spans[-1])

@@ -19,7 +19,7 @@ from proofbook.privacy.stream import MaskingStream
 T = TypeVar("T", covariant=True)
 V = TypeVar("V")
 
-MIN_VALUE = 6  # characters; a shorter value would be masked all over ordinary text
+SHORTEST_VALUE = 6  # characters; a shorter value would be masked all over ordinary text
 
 # Defaults that are also everyday words of a log. They are still masked beside their name.
 _STOCK_VALUES = ("password", "secret", "postgres", "mariadb", "example", "testing", "localhost", "development")
@@ -96,7 +96,7 @@ def secret_values(environ: Mapping[str, str]) -> tuple[str, ...]:
         value = value.strip()
         # A key file or a pass phrase would pass for prose.
         named = strength(name) is Strength.STRONG and " " in value and not is_path(value)
-        if len(value) >= MIN_VALUE and value.lower() not in _STOCK_VALUES and (named or is_secret(name, value)):
+        if len(value) >= SHORTEST_VALUE and value.lower() not in _STOCK_VALUES and (named or is_secret(name, value)):
             values.add(value)
     return tuple(sorted(values))
 
@@ -109,11 +109,11 @@ def _spellings(value: str) -> Iterator[bytes]:
 
     lines = [line.strip() for line in value.splitlines()]
     for line in lines:
-        if line and (len(lines) == 1 or len(line) >= 2 * MIN_VALUE):
+        if line and (len(lines) == 1 or len(line) >= 2 * SHORTEST_VALUE):
             data = line.encode(errors="surrogateescape")
             yield from (data, quote_from_bytes(data, safe="").encode(), _encoded(html.escape(line)))
             yield _encoded(_in_json(line))
-            if len(data) >= MIN_VALUE:
+            if len(data) >= SHORTEST_VALUE:
                 yield base64.b64encode(data).rstrip(b"=")
 
 

@@ -16,9 +16,9 @@ from proofbook.privacy.plain import by_byte, plain
 from proofbook.privacy.rules import Rule
 
 # A mark can lay bare a secret that was glued to another. Nothing real needs more passes than this.
-MAX_PASSES = 4
+MOST_PASSES = 4
 # Each search of a user's pattern may read to the end of the line. Past this many, the rest of the line is masked.
-MAX_MATCHES_A_LINE = 500
+MOST_MATCHES_A_LINE = 500
 
 _KEY_LABEL, _VALUE_LABEL, _USER_LABEL = "private-key", "env-value", "custom"
 _LABELS = sorted({_KEY_LABEL, _VALUE_LABEL, _USER_LABEL, *(rule.label for rule in RULES)})
@@ -39,7 +39,7 @@ class Scanner:
 
     def mask(self, data: bytes) -> tuple[bytes, int]:
         masked = 0
-        for _ in range(MAX_PASSES):
+        for _ in range(MOST_PASSES):
             secrets, has_home = self._search(data)
             before = data
             if secrets:
@@ -150,7 +150,7 @@ def _by_users_pattern(data: bytes, pattern: Any) -> Iterator[Secret]:
         if found.start() > line_end:
             line_end, on_line = data.find(b"\n", found.start()) % (len(data) + 1), 0
         on_line += 1
-        if on_line > MAX_MATCHES_A_LINE:
+        if on_line > MOST_MATCHES_A_LINE:
             start, end, at = found.start(), line_end, line_end + 1
         # `.` and `[^,]` take the CR of a Windows line end.
         if start < (end := end - (data[end - 1 : end] == b"\r")):

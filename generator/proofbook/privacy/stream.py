@@ -9,8 +9,8 @@ from proofbook.privacy.patterns import OPEN_ENDED
 from proofbook.privacy.plain import by_byte, plain
 from proofbook.privacy.scanner import Scanner
 
-MAX_HELD = 1024 * 1024  # bytes that wait for the end of a line or of a key
-OVERLAP = keys.MAX_KEY  # the end of what is held, in which a secret may still be incomplete
+MOST_HELD_BYTES = 1024 * 1024  # bytes that wait for the end of a line or of a key
+OVERLAP = keys.LONGEST_KEY  # the end of what is held, in which a secret may still be incomplete
 _LINE_END = 512  # bytes of a line that tell whether the next one goes on with it
 
 
@@ -28,7 +28,7 @@ class MaskingStream:
         ready = b""
         if line_end:
             ready = self._release(self._free(len(self._held) - len(chunk) + line_end))
-        return ready + self._overflow() if len(self._held) > MAX_HELD else ready
+        return ready + self._overflow() if len(self._held) > MOST_HELD_BYTES else ready
 
     def finish(self) -> bytes:
         return self._release(len(self._held))
@@ -44,7 +44,7 @@ class MaskingStream:
         starts = [whole]
 
         def lines() -> Iterator[str]:
-            while (end := starts[-1]) > max(0, whole - keys.MAX_KEY):
+            while (end := starts[-1]) > max(0, whole - keys.LONGEST_KEY):
                 text_end = end - (2 if self._held.endswith(b"\r\n", 0, end) else 1)
                 start = self._held.rfind(b"\n", 0, text_end) + 1
                 starts.append(max(start, self._held.rfind(b"\r", start, text_end) + 1))

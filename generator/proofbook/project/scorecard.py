@@ -11,7 +11,7 @@ from proofbook.files import MB, read_text
 from proofbook.model.scorecard import Capability, Grade, Scorecard
 from proofbook.project.prose import CODE_SPAN, Prose
 
-LARGEST = MB
+LARGEST_SCORECARD = MB
 MOST_CELLS = 100_000  # capabilities times releases
 
 # What a column holds, by the words of its header. Any other column that holds grades is a release.
@@ -46,7 +46,7 @@ def read_scorecard(path: Path) -> Scorecard:
         raise ProofbookError("SCORECARD_NOT_FOUND", "no scorecard", cure, path=path)
     releases: dict[str, None] = {}
     rows: dict[str, tuple[Capability, dict[str, Grade | None]]] = {}
-    for table in _tables(read_text(path, LARGEST), path):
+    for table in _tables(read_text(path, LARGEST_SCORECARD), path):
         for name, capability, grades in _capabilities(table, path):
             if name.text.casefold() in rows:
                 raise _bad(

@@ -11,7 +11,7 @@ from proofbook.traces.actf import read_stepwise
 from proofbook.traces.loose import Record, confined, moment, number, record, records, shown_name, text, whole
 from proofbook.traces.timeline import Timeline
 
-MAX_IMAGE = 32 * MB
+MOST_IMAGE_BYTES = 32 * MB
 
 _Load = Callable[[str], bytes]
 
@@ -77,4 +77,4 @@ def _usage(value: object, prefix: str = "") -> Usage:
 
 def _picture(folder: Path, name: str) -> bytes:
     path = confined(folder, folder / name)
-    return path.read_bytes() if path and path.is_file() and path.stat().st_size <= MAX_IMAGE else b""
+    return path.read_bytes() if path and path.is_file() and path.stat().st_size <= MOST_IMAGE_BYTES else b""

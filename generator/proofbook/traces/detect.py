@@ -13,7 +13,7 @@ from proofbook.errors import ProofbookError, shown_path
 from proofbook.files import MB, read_bytes
 from proofbook.model.trace import Trajectory
 from proofbook.traces import actf, atif, claude, codex_exec, codex_rollout
-from proofbook.traces.loose import MAX_FILE, Lines, Record, parse, read_object, record, records, text
+from proofbook.traces.loose import MOST_FILE_BYTES, Lines, Record, parse, read_object, record, records, text
 
 Kind = Literal[
     "roller", "kilin-data", "kilin-events", "kilin-runs", "claude", "codex-exec", "codex-rollout", "actf", "atif"
@@ -69,7 +69,7 @@ def detect(path: Path) -> Kind:
 
 
 def _fault(path: Path, wanted: str) -> str:
-    if path.is_file() and parse(read_bytes(path, MAX_FILE), Raw) is None and not any(Lines(path, LINES_TRIED)):
+    if path.is_file() and parse(read_bytes(path, MOST_FILE_BYTES), Raw) is None and not any(Lines(path, LINES_TRIED)):
         return "empty, cut short, or not JSON"
     return f"not {wanted}"
 

@@ -14,7 +14,7 @@ from proofbook.model.workflow import Approval, Attempt, Edge, Failure, History, 
 from proofbook.traces.kilin_runs import run_status, schedule
 from proofbook.traces.loose import Record, confined, moment, parse, pretty, record, records, seconds, text, whole
 
-MAX_OUTPUT = 16 * MB  # read from the end of one stream; Kilin itself stops a node at 10 MB by default
+MOST_OUTPUT_BYTES = 16 * MB  # read from the end of one stream; Kilin itself stops a node at 10 MB by default
 _TABLES = ("workflow_revisions", "workflow_runs", "node_runs", "node_attempts")
 _DATABASE_FILES = ("kilin.db", "kilin.db-wal", "kilin.db-journal")
 _COPY_TRIES = 10
@@ -48,10 +48,10 @@ class KilinData:
         if path is None or path.name not in ("result.txt", "stdout.log", "stderr.log") or not os.path.isfile(path):
             return None
         with suppress(OSError), path.open("rb") as stream:
-            skipped = stream.seek(max(0, path.stat().st_size - MAX_OUTPUT))
+            skipped = stream.seek(max(0, path.stat().st_size - MOST_OUTPUT_BYTES))
             if skipped:
                 stream.readline()
-            return stream.read(MAX_OUTPUT).decode(errors="replace"), skipped > 0
+            return stream.read(MOST_OUTPUT_BYTES).decode(errors="replace"), skipped > 0
         return None
 
 

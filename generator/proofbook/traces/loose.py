@@ -14,7 +14,7 @@ import msgspec
 from proofbook.errors import ProofbookError
 from proofbook.files import MB, read_bytes
 
-MAX_FILE = 1024 * MB
+MOST_FILE_BYTES = 1024 * MB
 
 Record = dict[str, Any]
 
@@ -36,7 +36,7 @@ def parse(data: bytes | str | msgspec.Raw, shape: Any = Any) -> Any:
 
 
 def read_object(path: Path, shape: Any = Record) -> Record:
-    value: Record | None = parse(read_bytes(path, MAX_FILE).removeprefix(BOM_UTF8), shape)
+    value: Record | None = parse(read_bytes(path, MOST_FILE_BYTES).removeprefix(BOM_UTF8), shape)
     if value is None:
         cure = "If it is still being written, try again later."
         raise ProofbookError("TRACE_INVALID", "not a whole JSON object", cure, path=path)
@@ -53,8 +53,10 @@ class Lines:
         self.path, self.unreadable, self._give_up = path, 0, give_up
 
     def __iter__(self) -> Iterator[Record]:
-        if self.path.stat().st_size > MAX_FILE:
-            raise ProofbookError("FILE_TOO_LARGE", f"larger than {MAX_FILE // MB} MB", "Split it.", path=self.path)
+        if self.path.stat().st_size > MOST_FILE_BYTES:
+            raise ProofbookError(
+                "FILE_TOO_LARGE", f"larger than {MOST_FILE_BYTES // MB} MB", "Split it.", path=self.path
+            )
         with self.path.open("rb") as stream:
             if stream.peek().removeprefix(BOM_UTF8).lstrip().startswith(b"["):
                 if items := parse(stream.read().removeprefix(BOM_UTF8), list[msgspec.Raw]):
