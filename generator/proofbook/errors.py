@@ -10,7 +10,7 @@ class ProofbookError(Exception):
 
     def __init__(self, code: str, problem: str, cure: str, *, path: Path | None = None, line: int | None = None):
         place = f"{shown_path(path)}{f':{line}' if line else ''}: " if path else ""
-        super().__init__(" ".join(f"{place}{problem.rstrip('.')}. {cure}".split()))
+        super().__init__(" ".join(f"{place}{problem.rstrip('.')}. {cure}".encode(errors="replace").decode().split()))
         self.code = code
         self._parts = partial(ProofbookError, code, problem, cure, path=path, line=line)
 

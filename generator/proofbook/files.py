@@ -37,15 +37,13 @@ def read_text(path: Path, limit: int) -> str:
 
 
 @contextmanager
-def replacing(path: Path, mtime_ns: int | None = None) -> Iterator[BinaryIO]:
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` by one rename, if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f"{_temporary_prefix(path)}{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     try:
         with _named(path), temporary.open("xb") as stream:
             yield stream
-        if mtime_ns is not None:
-            os.utime(temporary, ns=(mtime_ns, mtime_ns))
         os.replace(temporary, path)
     except BaseException as error:
         temporary.unlink(missing_ok=True)

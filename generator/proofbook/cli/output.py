@@ -99,10 +99,13 @@ def flush_warnings(context: "Context") -> None:
 
 def answer(fields: Mapping[str, object]) -> None:
     """Print one JSON object on one line. `Path` values are ours and stay whole, so that programs can open them."""
+    import json
+
     import msgspec
 
     safe = _masker().clear({"outputVersion": 1, **fields}).value
-    line = msgspec.json.encode(safe, enc_hook=str).decode()
+    # The standard library can escape a file name that is not UTF-8.
+    line = msgspec.json.encode(safe, enc_hook=lambda path: msgspec.Raw(json.dumps(str(path)))).decode()
     click.echo(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
 
 

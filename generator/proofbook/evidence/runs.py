@@ -36,6 +36,7 @@ def run_folders(parent: Path) -> list[str]:
                 entry.name
                 for entry in entries
                 if entry.is_dir(follow_symlinks=False)
+                and entry.name.isprintable()  # a name that is not UTF-8 could not be put in a record or a page
                 and (
                     _RUN_NAME.match(entry.name)
                     or (not entry.name.startswith(("latest", ".")) and os.path.isfile(f"{entry.path}/{seal.NAME}"))

@@ -127,7 +127,6 @@ def _seal(
     secret, clean = _secrets(desk, run, examined)
     withholding = protect.shield(context, card.id, [*sensitive, *hidden], secret, clean)
 
-    carry.begin(run, foreign)
     sealed = {}
     for name, file in examined.items():
         exhibit = file.exhibit

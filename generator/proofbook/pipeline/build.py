@@ -1,5 +1,6 @@
 """`build`, and the refresh of one card that follows an attest or a sign-off."""
 
+import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -56,7 +57,7 @@ def build(context: Context, options: BuildOptions) -> Built:
     parts = builder.parts.values()
     if builder.withholding:
         protect.shield(
-            context, "the archive", [context.layout.root / n for part in parts for n in part.protected or ()]
+            context, "the archive", [context.layout.root / os.fsdecode(n) for p in parts for n in p.protected or ()]
         )
     elif builder.cleared != protect.UNASKED:
         protect.release(context)

@@ -4,8 +4,11 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
+
+import msgspec
 
 from proofbook import files
 from proofbook.evidence import reports
@@ -15,11 +18,6 @@ from proofbook.privacy.masking import Masker
 
 # Until the seal, a copy would pass for evidence supplied just now. This lists them, in case attest is cut short.
 _JOURNAL = ".carrying"
-
-
-def begin(run: Path, names: Iterable[str]) -> None:
-    if listing := "\0".join(names):
-        files.write(run / _JOURNAL, listing)
 
 
 def finish(run: Path) -> None:
@@ -39,20 +37,24 @@ def recover(runs: Iterable[Run]) -> None:
 
 
 def _remove_copies(run: Path) -> None:
-    journal = run / _JOURNAL
-    for name in journal.read_bytes().decode(errors="replace").split("\0"):
-        copy = run / name
-        # A copy bears the journal's time; a file that someone has put in its place since does not.
-        ours = copy.is_file() and copy.stat().st_mtime_ns == journal.stat().st_mtime_ns
-        if ours and copy.resolve().is_relative_to(run.resolve()):
-            copy.unlink()
+    """Known by content, since a clone keeps no times. A file that someone has put in a copy's place stays."""
+    for line in (run / _JOURNAL).read_bytes().splitlines():
+        # A line that was cut short was written before its copy was.
+        with suppress(msgspec.MsgspecError, UnicodeDecodeError):
+            name, digest = msgspec.json.decode(line, type=tuple[str, str])
+            copy = run / name
+            if copy.is_file() and copy.resolve().is_relative_to(run.resolve()) and fingerprint(copy)[0] == digest:
+                copy.unlink()
 
 
 def carry(source: Path, run: Path, name: str, kind: ExhibitKind, masker: Masker | None) -> tuple[str, int]:
     """The copy's SHA-256 and size."""
-    with files.replacing(run / name, mtime_ns=(run / _JOURNAL).stat().st_mtime_ns) as copy:
+    with files.replacing(run / name) as copy:
         store(source, copy, kind, masker)
-    return fingerprint(run / name)
+        copy.flush()
+        digest, size = fingerprint(Path(copy.name))
+        files.append_line(run / _JOURNAL, msgspec.json.encode((name, digest)).decode())
+    return digest, size
 
 
 def store(source: Path, target: BinaryIO, kind: ExhibitKind, masker: Masker | None) -> None:

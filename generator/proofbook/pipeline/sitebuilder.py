@@ -1,7 +1,7 @@
 """Brings one site folder up to date, making only the parts whose inputs have changed."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -157,7 +157,7 @@ class SiteBuilder:
                 part, written = self._stored(prints[standing.card.id], maker.card(standing, history))
                 if self.withholding:
                     hidden = filter(protect.is_sensitive, protect.card_files(context, standing.card))
-                    part = replace(part, protected=tuple(os.path.relpath(path, context.layout.root) for path in hidden))
+                    part = replace(part, protected=self._from_root(hidden))
                 done.append((part, written))
             return done
 
@@ -168,11 +168,14 @@ class SiteBuilder:
 
     def _stored(self, fingerprint: str, made: "Made") -> tuple[Part, list[str]]:
         outputs, written = self._folder.put(made.files)
-        watched = tuple(os.path.relpath(path, self._context.layout.root) for path in made.watched)
+        watched = self._from_root(made.watched)
         cleared = self.cleared if made.sensitive else None
         return Part(
             fingerprint, outputs, watched, self._inputs.watched(watched), cleared, made.line, made.cycles
         ), written
+
+    def _from_root(self, paths: Iterable[str | Path]) -> tuple[bytes, ...]:
+        return tuple(os.fsencode(os.path.relpath(path, self._context.layout.root)) for path in paths)
 
     def _part(self, key: str, fingerprint: str, make: Callable[[], "Made"]) -> None:
         if not self._keep(key, fingerprint):

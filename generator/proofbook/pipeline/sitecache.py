@@ -20,16 +20,16 @@ _CLOCK_TICK_NS = 20_000_000  # a file changed this recently may change again wit
 
 
 class Part(Struct, frozen=True, omit_defaults=True):
-    """The files made from one card, one epic, or the whole. All text in it is masked."""
+    """The files made from one card, one epic, or the whole. All text in it is masked; paths need not be text."""
 
     fingerprint: str  # of its inputs; empty if it must be made again
     outputs: dict[str, Output]
-    watched: tuple[str, ...] = ()  # more files that it turned out to depend on, from the project's root
+    watched: tuple[bytes, ...] = ()  # more files that it turned out to depend on, from the project's root
     watched_state: str = ""
     cleared: Clearance | None = None  # what it was made under, if it has pictures or transcripts
     line: CardLine | None = None
     cycles: tuple[CycleLine, ...] = ()
-    protected: tuple[str, ...] | None = None  # a card's files that must stay out of git, if they were searched for
+    protected: tuple[bytes, ...] | None = None  # a card's files that must stay out of git, if they were searched for
 
 
 class Cache(Struct, frozen=True):

@@ -53,8 +53,8 @@ class Inputs:
         described = (card.title, card.epic, card.status_text, card.depends_on, card.estimate_minutes, card.rivals)
         return digest(state_of(places), described, facts, self._map.neighbours(card), self._shared_specs)
 
-    def watched(self, names: Sequence[str]) -> str:
-        return state_of(path for name in names if (path := self._layout.root / name).is_file()) if names else ""
+    def watched(self, names: Sequence[bytes]) -> str:
+        return state_of(filter(Path.is_file, (self._layout.root / os.fsdecode(n) for n in names))) if names else ""
 
     def may_be_sensitive(self, card: Card, history: History) -> bool:
         """Whether its page could hold a picture or a transcript, or its folder one that git should not take."""

@@ -35,8 +35,7 @@ def read_index(layout: Layout) -> dict[str, str]:
 
 def write_index(catalog: "Catalog") -> tuple[bool, int]:
     """Whether the file changed, and the number of its entries."""
-    # A folder's name need not be valid UTF-8.
-    stories = {card: epic.encode(errors="replace").decode() for card, epic in sorted(catalog.index_entries.items())}
+    stories = dict(sorted(catalog.index_entries.items()))
     content = msgspec.json.format(msgspec.json.encode({"stories": stories}), indent=2) + b"\n"
     path = catalog.layout.data / "index.json"
     if path.is_file() and path.read_bytes() == content:

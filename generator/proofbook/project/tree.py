@@ -54,7 +54,7 @@ class Tree:
             elif self._is_card(child, depth):
                 self.folders.setdefault(name.upper(), []).append(Entry(epic, folder, name))
             elif depth == 0:
-                self._walk(child.path, name, 1)
+                self._walk(child.path, name.encode(errors="replace").decode(), 1)
             elif depth < DEEPEST_FOLDER and not child.is_symlink() and not _NO_SPECS.match(name):
                 self._walk(child.path, epic, depth + 1)
 
