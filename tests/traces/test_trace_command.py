@@ -137,7 +137,7 @@ def test_writing_again_removes_only_our_own_stale_files(box, run):
 
 def test_a_foreign_file_in_the_way_is_an_error_and_stays(box, run):
     mine = save(box.base / "out/index.html", "mine")
-    assert box.ask("trace", run, "-o", mine.parent).error == "OUTPUT_FOREIGN"
+    assert box.ask("trace", run, "-o", mine.parent).error == "OUTPUT_OCCUPIED"
     assert contents(mine.parent) == {"index.html": b"mine"}
 
 

@@ -73,7 +73,7 @@ def write_trace(
         path = real_out / name
         if path.resolve() != path or (path.exists() and not _is_ours(path)):
             problem = "is in the way, and is not a page that `trace` wrote"
-            raise ProofbookError("OUTPUT_FOREIGN", problem, "Move it, or name another folder with -o.", path=path)
+            raise ProofbookError("OUTPUT_OCCUPIED", problem, "Move it, or name another folder with -o.", path=path)
         if name == FRONT:
             _keep_from_git(real_out)
         body = content.encode(errors="replace")
