@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from harness import holds_picture, png
-from proofbook.model.pages import Picture
+from proofbook.model.evidence import Picture
 from proofbook.render import markdown
 from proofbook.render.theme import Theme
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal
 
-from msgspec import Struct
-
 from proofbook.evidence.containers import BARE, bare_png, png_size
+from proofbook.model.evidence import Picture
 
 MOST_PIXELS = 64_000_000
 ICON_SIDE = 64
@@ -54,16 +53,6 @@ _ICON_BYTES = {"image/svg+xml": 2048}
 _FRAGMENT_BYTES = 128
 
 
-class Published(Struct, frozen=True):
-    """A picture that a page may embed."""
-
-    media_type: str
-    width: int
-    height: int
-    data: bytes
-    shrunk: bool = False
-
-
 def sniff(head: bytes) -> Literal["picture", "video"] | None:
     kind = _media_type(head)
     return None if kind is None else "video" if kind.startswith("video/") else "picture"
@@ -83,7 +72,7 @@ def measure(data: bytes) -> tuple[int, int] | None:
     return decoded and decoded[1]
 
 
-def publishable(data: bytes, max_side: int | None = None) -> Published | None:
+def publishable(data: bytes, max_side: int | None = None) -> Picture | None:
     """The picture without metadata, in a format that browsers show. None where `measure` gives None.
 
     With `max_side` it is also made as small as stays legible: a tall screenshot is held to that width only.
@@ -91,7 +80,7 @@ def publishable(data: bytes, max_side: int | None = None) -> Published | None:
     kind = _media_type(data)
     if kind == "image/png" and max_side is None and not any(chunk in data for chunk in _PNG_APPEARANCE):
         bare, (width, height) = bare_png(data), png_size(data)
-        return Published(kind, width, height, bare) if bare and width * height <= MOST_PIXELS else None
+        return Picture(kind, width, height, bare) if bare and width * height <= MOST_PIXELS else None
     bare = BARE[kind](data) if kind in BARE else None
     if kind is None or (kind in BARE and bare is None):
         return None
@@ -103,13 +92,13 @@ def publishable(data: bytes, max_side: int | None = None) -> Published | None:
     image, (width, height) = decoded
     if bare is None or pixels.leans_on_metadata(image):
         kind, bare = pixels.encode(pixels.upright(image), photo=kind == "image/jpeg")
-    whole = Published(kind, width, height, bare)
+    whole = Picture(kind, width, height, bare)
     if max_side is None:
         return whole
     scale = min(1, max_side / (width if height > TALL_RATIO * width else max(width, height)))
     size = max(1, round(width * scale)), max(1, round(height * scale))
     small_kind, small = pixels.shrink(pixels.upright(image), size)
-    return Published(small_kind, *size, small, shrunk=True) if scale < 1 or len(small) < len(bare) else whole
+    return Picture(small_kind, *size, small, shrunk=True) if scale < 1 or len(small) < len(bare) else whole
 
 
 def embeds_picture(data: bytes) -> bool:

@@ -106,3 +106,14 @@ class Examined(Struct, frozen=True):
     exhibit: Exhibit
     cases: tuple[Case, ...] = ()
     source: Path | None = None  # where it lies; None when there is nothing to read
+
+
+class Picture(Struct, frozen=True):
+    """A picture that may be shown: free of metadata, and embedded unless the site holds it at `href`."""
+
+    media_type: str
+    width: int
+    height: int
+    data: bytes = b""
+    href: str = ""  # from the site's root
+    shrunk: bool = False

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from proofbook.model.activity import Process
 from proofbook.model.cards import Document, State
+from proofbook.model.evidence import Picture
 from proofbook.model.review import Clearance, Review, SignOff
 from proofbook.model.trace import Trajectory
 from proofbook.model.verdict import Verdict
@@ -20,17 +21,6 @@ class Log(Struct, frozen=True):
     head: str
     tail: str = ""
     cut_bytes: int = 0
-
-
-class Picture(Struct, frozen=True):
-    """A picture that may be shown: free of metadata, and embedded unless the site holds it at `href`."""
-
-    media_type: str
-    width: int
-    height: int
-    data: bytes = b""
-    href: str = ""  # from the site's root
-    shrunk: bool = False
 
 
 class Shift(Struct, frozen=True):

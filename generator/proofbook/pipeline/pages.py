@@ -13,7 +13,7 @@ from proofbook.evidence.runs import Run
 from proofbook.model.activity import Process
 from proofbook.model.cards import Card
 from proofbook.model.evidence import Examined
-from proofbook.model.pages import Log, Picture, ReviewPage, Shift
+from proofbook.model.pages import Log, ReviewPage, Shift
 from proofbook.model.review import Clearance, Review
 from proofbook.model.trace import Trajectory
 from proofbook.model.verdict import POSITIVE
@@ -63,7 +63,9 @@ def review_page(
     logs = {path: _log(context, source, each) for path, source in texts.items()}
     shown, cuts, room = {}, [path for path, log in logs.items() if log.cut_bytes], budget.picture_bytes
     for path, (file, source) in present.items() if cleared.allowed else ():
-        if file.exhibit.kind == "picture" and (picture := load_picture(source, budget.picture_side)):
+        if file.exhibit.kind == "picture" and (
+            picture := pictures.publishable(source.read_bytes(), budget.picture_side)
+        ):
             if len(picture.data) <= room:
                 shown[path], room = picture, room - len(picture.data)
             if picture.shrunk or path not in shown:
@@ -82,13 +84,6 @@ def review_page(
         trajectories=tuple(read_trace(present[p][1]) for p in review.traces if cleared.allowed and p in present),
         cuts=tuple(cuts),
     )
-
-
-def load_picture(path: Path, side: int | None = None) -> Picture | None:
-    published = pictures.publishable(path.read_bytes(), side)
-    if published is None:
-        return None
-    return Picture(published.media_type, published.width, published.height, published.data, shrunk=published.shrunk)
 
 
 def read_trace(path: Path) -> Trajectory:

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from proofbook.errors import ProofbookError
 from proofbook.evidence.examine import MOST_PICTURE_BYTES
+from proofbook.evidence.pictures import publishable
 from proofbook.model.activity import CycleLine
 from proofbook.model.cards import Document
-from proofbook.model.pages import CardLine, CardPage, EpicLink, EpicPage, FrontPage, Picture, Site
+from proofbook.model.evidence import Picture
+from proofbook.model.pages import CardLine, CardPage, EpicLink, EpicPage, FrontPage, Site
 from proofbook.model.review import Clearance
 from proofbook.pipeline import cycles, pages
 from proofbook.pipeline.context import Context
@@ -146,6 +148,6 @@ class PageMaker:
             made.sensitive = True
             made.watched.append(file)
             readable = self._cleared.allowed and os.path.isfile(file) and file.stat().st_size <= MOST_PICTURE_BYTES
-            if readable and (picture := pages.load_picture(file)):
+            if readable and (picture := publishable(file.read_bytes())):
                 found[source] = picture
         return made.add_pictures(found)

@@ -15,7 +15,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 from msgspec import Struct
 
-from proofbook.model.pages import Picture
+from proofbook.model.evidence import Picture
 from proofbook.plainlists import with_plain_lists
 from proofbook.render.strings import Strings
 from proofbook.render.urls import picture_url, safe_url

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from markupsafe import Markup, escape
 
 from proofbook.evidence.pictures import without_pictures
-from proofbook.model.pages import Picture
+from proofbook.model.evidence import Picture
 from proofbook.render.strings import Strings
 
 # One line that starts as prose and whose only markup is simple code spans.

@@ -4,7 +4,7 @@ import base64
 import re
 from urllib.parse import quote
 
-from proofbook.model.pages import Picture
+from proofbook.model.evidence import Picture
 
 _WEB = re.compile(r"https?://[^\s/\\?#\x00-\x1f][^\s\x00-\x1f]*", re.IGNORECASE)
 
