@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from proofbook.privacy.plain import COLOUR
 
+MARK_OPENING = "«REDACTED:"
+
 
 class Secret(Struct, frozen=True):
     """A span within one line, in bytes."""
@@ -18,7 +20,7 @@ class Secret(Struct, frozen=True):
 
 
 def mark(label: str) -> str:
-    return f"«REDACTED:{label}»"
+    return f"{MARK_OPENING}{label}»"
 
 
 def replace(data: bytes, secrets: Iterable[Secret]) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from proofbook import files
+from proofbook.privacy.marks import mark
 from proofbook.privacy.masking import Masker
 
 _PICTURES = "# proofbook: pictures and transcripts, withheld while strangers may read this repository"
@@ -13,7 +14,7 @@ _END = "# proofbook: end"
 _SECTION = re.compile(rf"^({_PICTURES}|{_SECRETS})\r?\n((?:/.*\n)*?){_END}(?:\r?\n|\Z)", re.MULTILINE)
 _IN_PASSING = f"/**/.*{files.TEMPORARY_SUFFIX}"  # a listed file has such a name while it is written or removed
 _SPECIAL = re.compile(r"[\\*?\[]| $")
-_UNWRITABLE = re.compile(r"«REDACTED:[^»]*»|[\r\n]")
+_UNWRITABLE = re.compile(mark("[^»]*") + r"|[\r\n]")
 
 
 class Withheld:

@@ -14,9 +14,14 @@ _FOLDERS = {"css": "styles", "js": "scripts"}
 _COMMENT_LINES = re.compile(r"^ *(?:/\*[^\n]*\*/|//[^\n]*)\n|^ +|^\n", re.MULTILINE)
 
 
+def policy_source(code: str) -> str:
+    """The hash by which a content security policy admits an inlined style sheet or script."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
+
+
 class Bundle(Struct, frozen=True):
     text: Markup
-    source: Markup  # its hash, as a policy names it
+    source: Markup  # of `policy_source`
 
 
 class Bundler:
@@ -29,8 +34,7 @@ class Bundler:
     def bundle(self, names: tuple[str, ...]) -> Bundle:
         if names not in self._bundles:
             text = inert("\n".join(map(self._read, names)))
-            digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
-            self._bundles[names] = Bundle(Markup(text), Markup(f"'sha256-{digest}'"))
+            self._bundles[names] = Bundle(Markup(text), Markup(policy_source(text)))
         return self._bundles[names]
 
     def _read(self, name: str) -> str:

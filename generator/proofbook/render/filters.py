@@ -14,7 +14,6 @@ from proofbook.render.text import masks
 from proofbook.render.urls import picture_url, safe_url
 
 _ACTS_IN_DOUBLE_QUOTES = re.compile(r'["$`\\!]')
-_TICKS = re.compile(r"`([^`\n]+)`")
 
 
 def filters(t: Strings) -> dict[str, Callable[..., object]]:
@@ -28,7 +27,7 @@ def filters(t: Strings) -> dict[str, Callable[..., object]]:
         "markdown": partial(markdown.blocks, t),
         "inline_markdown": partial(markdown.inline, t),
         "ansi": ansi.coloured,
-        "ticks": ticks,
+        "ticks": markdown.ticks,
         "shell": shell,
         "masks": masks,
     }
@@ -70,11 +69,6 @@ def size(t: Strings, count: int | None) -> str:
         if count >= scale:
             return f"{count / scale:.1f}\xa0{unit}"
     return f"{count}\xa0B"
-
-
-def ticks(text: str) -> Markup:
-    """Plain text in which backticks mark code."""
-    return Markup(_TICKS.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def shell(words: Iterable[str]) -> str:

@@ -1,12 +1,11 @@
 """Adds to a finished page what only a server can offer: the Refresh control and the sign-off form."""
 
-import base64
-import hashlib
 import re
 
 from msgspec import Struct
 
 from proofbook.privacy.masking import Safe
+from proofbook.render.assets import policy_source
 from proofbook.render.theme import Theme
 
 _POLICY = re.compile(r'<meta http-equiv="Content-Security-Policy"[^>]*>')
@@ -23,10 +22,7 @@ class Ballot(Struct, frozen=True):
 
 def with_controls(theme: Theme, page: str, ballot: Safe[Ballot | None], token: str) -> str:
     refresh = theme.render("traces/refresh.html", ballot)
-    allowed = {
-        f"{kind}-src ": f"{kind}-src 'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}' "
-        for kind, code in _INLINED.findall(refresh)
-    }
+    allowed = {f"{kind}-src ": f"{kind}-src {policy_source(code)} " for kind, code in _INLINED.findall(refresh)}
     page = _inserted(page, refresh, "</header>")
     if ballot.value:
         page = _inserted(page, theme.render("traces/ballot.html", ballot, token=token), "</main>")

@@ -16,7 +16,7 @@ from proofbook.render.strings import Strings
 _PLAIN = re.compile(
     r"(?!\d+[.)])(?=[^\W_]|`)(?:[^\n\\`*_\[<&~]|(?<=[^\W_])_(?=[^\W_])|`[^\s`](?:[^\n`]*[^\s`])?`(?!`))*+"
 )
-_CODE = re.compile(r"`([^`]+)`")
+_TICKS = re.compile(r"`([^`\n]+)`")
 
 
 def blocks(
@@ -30,7 +30,7 @@ def blocks(
     """`level` is that of the text's top heading. Headings get ids, which start with `anchor`, if that is given."""
     text = without_pictures(text).strip("\n").rstrip()
     if _PLAIN.fullmatch(text):
-        return Markup(f"<p>{_spans(text)}</p>")
+        return Markup(f"<p>{ticks(text)}</p>")
     if not text:
         return Markup()
     from proofbook.render.commonmark import Setting, to_html
@@ -42,7 +42,7 @@ def inline(t: Strings, text: str) -> Markup:
     """One line, such as a title, without a paragraph round it."""
     text = without_pictures(text)
     if not text or _PLAIN.fullmatch(text):
-        return Markup(_spans(text))
+        return ticks(text)
     from proofbook.render.commonmark import Setting, to_inline_html
 
     return Markup(to_inline_html(text, Setting(t, {})))
@@ -57,5 +57,6 @@ def picture_sources(text: str) -> list[str]:
     return image_sources(without_pictures(text))
 
 
-def _spans(text: str) -> str:
-    return _CODE.sub(r"<code>\1</code>", str(escape(text)))
+def ticks(text: str) -> Markup:
+    """Plain text in which backticks mark code."""
+    return Markup(_TICKS.sub(r"<code>\1</code>", str(escape(text))))

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 from proofbook.model.pages import ReviewPage
 from proofbook.model.verdict import POSITIVE, Ruling
+from proofbook.privacy.marks import MARK_OPENING
 from proofbook.render.ansi import uncoloured
 from proofbook.render.findings import Told, told
 from proofbook.render.review import proven
 from proofbook.render.strings import Strings
-from proofbook.render.text import MASK, inert
+from proofbook.render.text import inert
 from proofbook.render.theme import Theme, cleared
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def markdown_summary(theme: Theme, page: "Safe[ReviewPage]") -> str:
     blocks += _section(t, "review.findings", findings, _FINDINGS_BYTES)
     blocks += _section(t, "review.criteria", criteria, _CRITERIA_BYTES)
     blocks += _section(t, "review.sign-off", sign_offs, _SIGN_OFF_BYTES)
-    if masked := sum(block.count(MASK) for block in blocks):
+    if masked := sum(block.count(MARK_OPENING) for block in blocks):
         blocks.append(t("base.masked", n=masked))
     return "\n\n".join(blocks) + "\n"
 

@@ -2,6 +2,8 @@
 
 import re
 
+from proofbook.privacy.marks import MARK_OPENING
+
 # C0 but tab and line feed, DEL, C1, and the characters that reorder text.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _CONTROL_BYTES = bytes((*range(9), *range(11, 32), 127))
@@ -10,7 +12,6 @@ _WIDE = [
 ]
 _CONTROL_PICTURES = 0x2400
 _TAG = re.compile(r"<[^<>]*>")
-MASK = "«REDACTED:"
 
 
 def inert(text: str) -> str:
@@ -30,4 +31,4 @@ def _name(found: re.Match[str]) -> str:
 
 def masks(html: str) -> int:
     """In how many places a reader sees a masked secret, whether `record` masked it or this command did."""
-    return _TAG.sub("", html).count(MASK) if MASK in html else 0
+    return _TAG.sub("", html).count(MARK_OPENING) if MARK_OPENING in html else 0
