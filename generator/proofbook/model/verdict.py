@@ -77,3 +77,7 @@ class Judgement(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     requirements: tuple[Requirement, ...] = ()
     tests: Tally = Tally()
+
+    @property
+    def proven(self) -> int:
+        return sum(ruling.status in POSITIVE for ruling in self.criteria)

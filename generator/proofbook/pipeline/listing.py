@@ -31,7 +31,7 @@ def card_line(standing: Standing, history: History, href: str = "") -> CardLine:
         verdict=judgement.verdict if judgement else None,
         unsealed=bool(run and run.kind == "unsealed"),
         criteria=tuple(criterion.text for criterion in spec.criteria) if spec else (),
-        proven=sum(ruling.status in POSITIVE for ruling in judgement.criteria) if judgement else 0,
+        proven=judgement.proven if judgement else 0,
         attention=_attention(standing, history),
         problem=standing.error or (judgement.findings[0].rule if judgement and judgement.findings else ""),
         decision=standing.decision,

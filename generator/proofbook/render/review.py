@@ -67,7 +67,7 @@ def arrange(t: Strings, page: ReviewPage) -> ReviewView:
         entries.append(Entry(ruling, pieces, is_open, shifts.get(ruling.id, ""), tests, flaky, pictures))
     return ReviewView(
         page=page,
-        proven=proven(rulings),
+        proven=review.judgement.proven,
         findings=findings,
         prompt=prompt(t, review.card, findings) if findings else "",
         criteria=sorted(entries, key=lambda entry: entry.ruling.number),
@@ -76,7 +76,3 @@ def arrange(t: Strings, page: ReviewPage) -> ReviewView:
         filed=placer.filed(),
         anchors=placer.anchors,
     )
-
-
-def proven(rulings: tuple[Ruling, ...]) -> int:
-    return sum(ruling.status in POSITIVE for ruling in rulings)

@@ -8,7 +8,6 @@ from proofbook.model.verdict import POSITIVE, Ruling
 from proofbook.privacy.marks import MARK_OPENING
 from proofbook.render.ansi import uncoloured
 from proofbook.render.findings import Told, told
-from proofbook.render.review import proven
 from proofbook.render.strings import Strings
 from proofbook.render.text import inert
 from proofbook.render.theme import Theme, cleared
@@ -37,7 +36,7 @@ _ESCAPES = str.maketrans(
 def markdown_summary(theme: Theme, page: "Safe[ReviewPage]") -> str:
     t, shown = theme.strings, cleared(page)
     review, judgement = shown.review, shown.review.judgement
-    figures = [t("review.proven", n=proven(judgement.criteria), all=len(judgement.criteria))] * bool(judgement.criteria)
+    figures = [t("review.proven", n=judgement.proven, all=len(judgement.criteria))] * bool(judgement.criteria)
     figures += [
         t(f"review.tests.{outcome}", n=count)
         for outcome in ("passed", "failed", "skipped")
