@@ -1,20 +1,14 @@
 """Roller's `trace_ACTF.json`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Raw
-
-from proofbook.errors import ProofbookError
 from proofbook.model.trace import Call, Step, Trajectory
 from proofbook.traces import blocks
-from proofbook.traces.codex_rollout import exited_badly
 from proofbook.traces.loose import (
     Record,
     moment,
     number,
-    parse,
-    read_object,
+    read_stepwise,
     record,
     records,
     seconds,
@@ -45,17 +39,6 @@ def read(path: Path) -> Trajectory:
         started=started,
         seconds=seconds(started, moment(head.get("finished_at"))),
     )
-
-
-def read_stepwise(path: Path) -> tuple[Record, Iterator[object]]:
-    """A document's other keys, and its steps one at a time, each freeing its bytes as it is decoded."""
-    parts = read_object(path, dict[str, Raw])
-    steps = parse(parts.pop("steps", b""), list[Raw])
-    if steps is None:
-        cure = "Export the trajectory again."
-        raise ProofbookError("TRACE_INVALID", "`steps` is missing or is not a list", cure, path=path)
-    waiting = [raw.copy() for raw in reversed(steps)]
-    return {key: parse(raw) for key, raw in parts.items()}, (parse(waiting.pop()) for _ in range(len(waiting)))
 
 
 def _step(fields: Record, place: int) -> Step:
@@ -90,6 +73,6 @@ def _call(item: Record) -> tuple[str, Call]:
 
 def _result(item: Record) -> tuple[str, Call]:
     result = blocks.passage(item.get("content"))
-    failed = bool(item.get("isError")) or exited_badly(result.text)
+    failed = bool(item.get("isError")) or blocks.exited_badly(result.text)
     key = text(item.get("toolCallId") or item.get("tool_call_id"))
     return key, blocks.answered(None, result, failed, text(item.get("toolName")))

@@ -7,8 +7,18 @@ from pathlib import Path
 from proofbook.files import MB
 from proofbook.model.trace import Call, Passage, Trajectory, Usage
 from proofbook.traces import blocks
-from proofbook.traces.actf import read_stepwise
-from proofbook.traces.loose import Record, confined, moment, number, record, records, shown_name, text, whole
+from proofbook.traces.loose import (
+    Record,
+    confined,
+    moment,
+    number,
+    read_stepwise,
+    record,
+    records,
+    shown_name,
+    text,
+    whole,
+)
 from proofbook.traces.timeline import Timeline
 
 MOST_IMAGE_BYTES = 32 * MB

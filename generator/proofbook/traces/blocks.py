@@ -1,6 +1,7 @@
 """What every agent log shares: message blocks, tool calls and token counts."""
 
 import binascii
+import re
 import shlex
 from collections.abc import Callable, Iterable
 
@@ -24,6 +25,8 @@ SHELLS = {
 }
 _LONGEST_UNWRAPPED = 20_000  # characters; shlex takes quadratic time on one long word
 _WRAPPERS = ("bash", "sh", "zsh", "dash")
+_EXIT_LINE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})\r?$", re.MULTILINE)
+_HEADER = 400  # characters of a shell's output in which Codex states the exit code
 
 
 def passage(content: object, load: Callable[[str], bytes] | None = None) -> Passage:
@@ -78,6 +81,12 @@ def paired(calls: Iterable[tuple[str, Call]], results: Iterable[tuple[str, Call]
         answer = waiting[key].pop(0) if waiting.get(key) else None
         pairs.append(answered(asked, answer.result or NOTHING, answer.failed) if answer else asked)
     return (*pairs, *(result for left in waiting.values() for result in left))
+
+
+def exited_badly(output: str) -> bool:
+    """Codex flags no errors; a shell's exit code is in the header of its output."""
+    found = _EXIT_LINE.search(output[:_HEADER].partition("\nOutput:")[0])
+    return bool(found and int(found[1]))
 
 
 def tools(definitions: object) -> tuple[Tool, ...]:

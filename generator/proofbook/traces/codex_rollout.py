@@ -1,6 +1,5 @@
 """The session files that Codex keeps under `sessions/`."""
 
-import re
 from datetime import datetime
 from pathlib import Path
 
@@ -12,8 +11,6 @@ from proofbook.traces.timeline import OpenStep, Timeline
 
 _LINE_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
 _INJECTED = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
-_EXIT_LINE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})\r?$", re.MULTILINE)
-_HEADER = 400  # characters of a shell's output in which Codex states the exit code
 
 
 def recognises(line: Record) -> bool:
@@ -110,15 +107,9 @@ class _Session:
         return step
 
 
-def exited_badly(output: str) -> bool:
-    """Codex flags no errors; a shell's exit code is in the header of its output."""
-    found = _EXIT_LINE.search(output[:_HEADER].partition("\nOutput:")[0])
-    return bool(found and int(found[1]))
-
-
 def _result(output: object) -> tuple[Passage, bool]:
     wrapped = record(parse(output) if isinstance(output, str) and output.startswith("{") else output)
     if "output" in wrapped and "metadata" in wrapped:
         return blocks.passage(wrapped["output"]), bool(record(wrapped["metadata"]).get("exit_code"))
     result = blocks.passage(output)
-    return result, exited_badly(result.text)
+    return result, blocks.exited_badly(result.text)

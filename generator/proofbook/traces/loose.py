@@ -43,6 +43,17 @@ def read_object(path: Path, shape: Any = Record) -> Record:
     return value
 
 
+def read_stepwise(path: Path) -> tuple[Record, Iterator[object]]:
+    """A document's other keys, and its steps one at a time, each freeing its bytes as it is decoded."""
+    parts = read_object(path, dict[str, msgspec.Raw])
+    steps = parse(parts.pop("steps", b""), list[msgspec.Raw])
+    if steps is None:
+        cure = "Export the trajectory again."
+        raise ProofbookError("TRACE_INVALID", "`steps` is missing or is not a list", cure, path=path)
+    waiting = [raw.copy() for raw in reversed(steps)]
+    return {key: parse(raw) for key, raw in parts.items()}, (parse(waiting.pop()) for _ in range(len(waiting)))
+
+
 class Lines:
     """The objects of a JSONL file, one at a time. Other lines, such as a last one that was cut, are counted.
 
