@@ -54,7 +54,8 @@ class Inputs:
         return digest(state_of(places), described, facts, self._map.neighbours(card), self._shared_specs)
 
     def watched(self, names: Sequence[bytes]) -> str:
-        return state_of(filter(Path.is_file, (self._layout.root / os.fsdecode(n) for n in names))) if names else ""
+        paths = (self._layout.root / os.fsdecode(name) for name in names)
+        return state_of(path for path in paths if path.is_file()) if names else ""
 
     def may_be_sensitive(self, card: Card, history: History) -> bool:
         """Whether its page could hold a picture or a transcript, or its folder one that git should not take."""
