@@ -18,7 +18,7 @@ def index_command(as_json: bool) -> int:
 
     context = project()
     changed, entries = write_index(context.catalog)
-    path = context.layout.data / "index.json"
+    path = context.layout.index
     if as_json:
         answer({"index": path, "cards": entries, "changed": changed})
     else:

@@ -247,14 +247,3 @@ def ledger_files(
 
     pages = ledger(lines, candidates(lines), card_hrefs)
     return {path: ledger_page(context.theme, context.masker.clear(page), site) for path, page in pages.items()}
-
-
-def scorecard_file(layout: Layout) -> Path:
-    return layout.data / "scorecard.md"
-
-
-def scorecard_page(context: "Context", site: "Site") -> str:
-    from proofbook.project.scorecard import read_scorecard
-
-    scorecard = read_scorecard(scorecard_file(context.layout))
-    return context.theme.render("cycles/scorecard.html", context.masker.clear(scorecard), site=site)

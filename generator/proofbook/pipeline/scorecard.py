@@ -1,18 +1,13 @@
 """Checks the scorecard, and raises an alert for each fall from S."""
 
-from typing import TYPE_CHECKING
-
 from proofbook.model.scorecard import Scorecard
-from proofbook.pipeline.cycles import scorecard_file
+from proofbook.pipeline.context import Context
 from proofbook.project.scorecard import read_scorecard
 
-if TYPE_CHECKING:
-    from proofbook.pipeline.context import Context
 
-
-def check_scorecard(context: "Context", *, release: bool) -> tuple[Scorecard, bool]:
+def check_scorecard(context: Context, *, release: bool) -> tuple[Scorecard, bool]:
     """The scorecard, and whether it passes."""
-    scorecard = read_scorecard(scorecard_file(context.layout))
+    scorecard = read_scorecard(context.layout.scorecard)
     for fall in scorecard.falls:
         context.alert(f"scorecard regression: {fall.capability} fell from S in {fall.was}, and is now {fall.grade}")
     return scorecard, scorecard.releasable if release else not scorecard.falls

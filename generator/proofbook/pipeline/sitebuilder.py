@@ -13,7 +13,7 @@ from proofbook.errors import ProofbookError
 from proofbook.model.cards import Card
 from proofbook.model.pages import CardLine, Site
 from proofbook.model.review import Clearance
-from proofbook.pipeline import cycles, protect
+from proofbook.pipeline import protect
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress, spread
@@ -109,7 +109,7 @@ class SiteBuilder:
             write_cache(self._cache_file, cache)
 
     def _has_scorecard(self) -> bool:
-        if not (path := cycles.scorecard_file(self._context.layout)).is_file():
+        if not (path := self._context.layout.scorecard).is_file():
             return False
         from proofbook.project.scorecard import read_scorecard
 
@@ -197,7 +197,7 @@ class SiteBuilder:
             hrefs = {card.id: self._map.card_href(card.id) for card in self._cards}
             self._part("ledger", digest(ledger, hrefs), lambda: self._maker.ledger(ledger, hrefs))
         if self._site.has_scorecard:
-            state = state_of([cycles.scorecard_file(self._context.layout)])
+            state = state_of([self._context.layout.scorecard])
             self._part("scorecard", state, lambda: self._maker.scorecard())
 
 

@@ -132,8 +132,11 @@ class PageMaker:
         return made
 
     def scorecard(self) -> Made:
-        made = Made()
-        made.add({"scorecard.html": cycles.scorecard_page(self._context, self._site)})
+        from proofbook.project.scorecard import read_scorecard
+
+        context, made = self._context, Made()
+        page = context.masker.clear(read_scorecard(context.layout.scorecard))
+        made.add({"scorecard.html": context.theme.render("cycles/scorecard.html", page, site=self._site)})
         return made
 
     def _pictures_of(self, markdown: str, path: Path, made: Made) -> dict[str, Picture]:

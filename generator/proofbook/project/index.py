@@ -24,7 +24,7 @@ class _Index(msgspec.Struct):
 def read_index(layout: Layout) -> dict[str, str]:
     """Epics by upper-case id. The file is only a hint, so what is missing, broken or no folder's name is left out."""
     try:
-        text = files.read_text(layout.data / "index.json", LARGEST_INDEX)
+        text = files.read_text(layout.index, LARGEST_INDEX)
         stories = msgspec.json.decode(text, type=_Index).stories
     except (OSError, ProofbookError, msgspec.DecodeError, RecursionError):
         return {}
@@ -37,7 +37,7 @@ def write_index(catalog: "Catalog") -> tuple[bool, int]:
     """Whether the file changed, and the number of its entries."""
     stories = dict(sorted(catalog.index_entries.items()))
     content = msgspec.json.format(msgspec.json.encode({"stories": stories}), indent=2) + b"\n"
-    path = catalog.layout.data / "index.json"
+    path = catalog.layout.index
     if path.is_file() and path.read_bytes() == content:
         return False, len(stories)
     with files.locked(catalog.layout.cache, "index", path):

@@ -31,6 +31,14 @@ class Layout(Struct, frozen=True):
         return self.data / "features"
 
     @property
+    def index(self) -> Path:
+        return self.data / "index.json"
+
+    @property
+    def scorecard(self) -> Path:
+        return self.data / "scorecard.md"
+
+    @property
     def runtime(self) -> Path:
         default = self.data / ("runtime" if self.workspace else "loop")
         return self.root / (os.environ.get("ROLL_PROJECT_RUNTIME_DIR") or default)
