@@ -1,13 +1,16 @@
 """`index`, `cards`, `build`, `audit` and `gc`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
 import click
 
 from proofbook.cli.output import answer, example, json_option, lang_option, progress_bar, project, say, warn
 from proofbook.cli.verdicts import badge, finding_json, ground_of, one_line, show_findings
 from proofbook.errors import shown_path
+
+if TYPE_CHECKING:
+    from proofbook.model.settings import Language
 
 
 @click.command("index", epilog=example("proofbook index"))
@@ -76,7 +79,7 @@ def cards_command(as_json: bool) -> int:
 @lang_option
 @json_option
 def build_command(
-    out: Path | None, attest: bool, gc: bool, with_images: bool, language: Literal["en", "zh"] | None, as_json: bool
+    out: Path | None, attest: bool, gc: bool, with_images: bool, language: "Language | None", as_json: bool
 ) -> int:
     """Rebuild the index and the archive site (.roll/site).
 

@@ -2,13 +2,16 @@
 
 import shlex
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from proofbook.cli.output import answer, example, json_option, lang_option, project, say, warn
 from proofbook.cli.verdicts import badge, ground_of, judgement_json, one_line, show_findings, show_judgement
 from proofbook.errors import shown_path
+
+if TYPE_CHECKING:
+    from proofbook.model.settings import Language
 
 _MOST_ITEMS = 5
 card_argument = click.argument("card", metavar="ID")
@@ -178,7 +181,7 @@ def confirm_command(card: str, numbers: tuple[int, ...], reason: str, as_json: b
 @lang_option
 @json_option
 def attest_command(
-    card: str, run_dir: Path | None, traces: tuple[Path, ...], language: Literal["en", "zh"] | None, as_json: bool
+    card: str, run_dir: Path | None, traces: tuple[Path, ...], language: "Language | None", as_json: bool
 ) -> int:
     """Draft, judge and seal a run, and write its review page.
 

@@ -1,13 +1,16 @@
 """`share`, `visibility` and `guard`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from proofbook.cli.output import answer, example, json_option, lang_option, project, say
 from proofbook.cli.verdicts import badge, ground_of
 from proofbook.errors import shown_path
+
+if TYPE_CHECKING:
+    from proofbook.model.settings import Language
 
 
 @click.command(
@@ -31,7 +34,7 @@ def share_command(
     output: Path,
     images: bool | None,
     form: Literal["html", "md"] | None,
-    language: Literal["en", "zh"] | None,
+    language: "Language | None",
     as_json: bool,
 ) -> int:
     """Write the card's newest run as one file that can be sent.

@@ -1,7 +1,7 @@
 """`approve`, `reject` and `runs`."""
 
 import sys
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,19 +10,17 @@ from proofbook.cli.verdicts import badge, judgement_json, show_findings, show_ju
 from proofbook.errors import shown_path
 
 if TYPE_CHECKING:
-    from proofbook.model.review import SignOff
-
-Actor = Literal["human", "agent"]
+    from proofbook.model.review import Actor, Decision, SignOff
 
 
-def _decision_command(name: str, decision: Literal["approved", "rejected"], summary: str, note: str) -> click.Command:
+def _decision_command(name: str, decision: "Decision", summary: str, note: str) -> click.Command:
     @click.command(name, help=summary, epilog=example(f'proofbook {name} US-CART-001 --actor human --note "{note}"'))
     @click.argument("card", metavar="ID")
     @click.option("--actor", type=click.Choice(["human", "agent"]), help="Default: human at a terminal, else agent.")
     @click.option("--note", default="", metavar="TEXT", help="Shown with the decision.")
     @click.option("--run", metavar="RUN", help="Fail unless this run is still the newest.")
     @json_option
-    def command(card: str, actor: Actor | None, note: str, run: str | None, as_json: bool) -> int:
+    def command(card: str, actor: "Actor | None", note: str, run: str | None, as_json: bool) -> int:
         from proofbook.pipeline.signoff import decide
 
         who: Actor = actor or ("human" if sys.stdin and sys.stdin.isatty() else "agent")

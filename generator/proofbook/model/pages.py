@@ -8,7 +8,7 @@ from msgspec import Struct
 from proofbook.model.activity import Process
 from proofbook.model.cards import Document, State
 from proofbook.model.evidence import Picture
-from proofbook.model.review import Clearance, Review, SignOff
+from proofbook.model.review import Clearance, Decision, Review, SignOff
 from proofbook.model.trace import Trajectory
 from proofbook.model.verdict import Verdict
 
@@ -53,7 +53,7 @@ class RunLine(Struct, frozen=True):
     verdict: Verdict | None = None  # when it was sealed
     proven: int = 0
     criteria: int = 0
-    decision: Literal["approved", "rejected"] | None = None
+    decision: Decision | None = None
 
 
 class CardLine(Struct, frozen=True, kw_only=True):
@@ -70,7 +70,7 @@ class CardLine(Struct, frozen=True, kw_only=True):
     proven: int = 0
     attention: Attention | None = None  # the most pressing reason why it needs a person
     problem: str = ""  # the error, or the first finding's rule
-    decision: Literal["approved", "rejected"] | None = None
+    decision: Decision | None = None
     delivered: str = ""  # the UTC date of its newest run
 
 

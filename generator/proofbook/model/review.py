@@ -11,6 +11,8 @@ from proofbook.model.settings import Gate
 from proofbook.model.verdict import Judgement
 
 Visibility = Literal["private", "public", "unknown"]
+Decision = Literal["approved", "rejected"]
+Actor = Literal["human", "agent"]
 
 
 class Clearance(Struct, frozen=True):
@@ -52,10 +54,10 @@ class Review(Struct, frozen=True, kw_only=True):
 
 
 class SignOff(Struct, frozen=True):
-    decision: Literal["approved", "rejected"]
+    decision: Decision
     run: str
     record: str  # SHA-256 of the run's review.json
-    actor: Literal["human", "agent"]
+    actor: Actor
     time: datetime
     name: str = ""  # git's user.name, if set
     note: str = ""

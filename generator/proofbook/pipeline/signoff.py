@@ -2,13 +2,12 @@
 
 import time
 from datetime import UTC, datetime
-from typing import Literal
 
 from msgspec import Struct
 
 from proofbook.errors import ProofbookError
 from proofbook.evidence.signoffs import append_sign_off
-from proofbook.model.review import SignOff
+from proofbook.model.review import Actor, Decision, SignOff
 from proofbook.pipeline.build import refresh
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.shelf import card_lock
@@ -26,8 +25,8 @@ class Decided(Struct, frozen=True):
 def decide(
     context: Context,
     card_id: str,
-    decision: Literal["approved", "rejected"],
-    actor: Literal["human", "agent"],
+    decision: Decision,
+    actor: Actor,
     note: str = "",
     run: str | None = None,
 ) -> Decided:
