@@ -6,15 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from proofbook.cli.output import answer, example, json_option, lang_option, project, say, warn
-from proofbook.cli.verdicts import badge, ground_of, judgement_json, one_line, show_findings, show_judgement
+from proofbook.cli.output import answer, card_argument, example, json_option, lang_option, project, say, warn
+from proofbook.cli.verdicts import (
+    badge,
+    judgement_json,
+    one_line,
+    pictures_json,
+    pictures_text,
+    show_findings,
+    show_judgement,
+)
 from proofbook.errors import shown_path
 
 if TYPE_CHECKING:
     from proofbook.model.settings import Language
 
 _MOST_ITEMS = 5
-card_argument = click.argument("card", metavar="ID")
 
 
 class _Number(click.ParamType):  # type: ignore[type-arg]
@@ -192,17 +199,12 @@ def attest_command(
     attested = attest(project(language), card, run_dir, traces)
     review = attested.review
     if as_json:
-        pictures = {
-            "visibility": review.clearance.visibility,
-            "included": attested.included,
-            "withheld": attested.withheld,
-        }
+        pictures = pictures_json(review.clearance, attested.included, attested.withheld)
         named = {"card": review.card, "run": review.run, "page": attested.page, "gate": review.gate}
         answer({**named, **judgement_json(review.judgement), "pictures": pictures})
     else:
         show_judgement(review.card, review.title, review.judgement)
         if attested.included or attested.withheld:
-            count = f"{attested.included} included" if attested.included else f"{attested.withheld} withheld"
-            say(("Pictures  ", "dim"), f"{count}, since {ground_of(review.clearance)}")
+            say(("Pictures  ", "dim"), pictures_text(review.clearance, attested.included, attested.withheld))
         say(("Page      ", "dim"), shown_path(attested.page), " (unchanged)" if attested.unchanged else "")
     return 1 if review.judgement.verdict == "refused" and review.gate == "hard" else 0

@@ -24,6 +24,7 @@ Piece = str | tuple[str, str]  # text, or text and its colour, `bold` or `dim`
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _context: "Context | None" = None
 
+card_argument = click.argument("card", metavar="ID")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 lang_option = click.option(
     "--lang",

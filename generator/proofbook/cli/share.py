@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from proofbook.cli.output import answer, example, json_option, lang_option, project, say
-from proofbook.cli.verdicts import badge, ground_of
+from proofbook.cli.output import answer, card_argument, example, json_option, lang_option, project, say
+from proofbook.cli.verdicts import badge, ground_of, pictures_json, pictures_text
 from proofbook.errors import shown_path
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     "share",
     epilog=example("proofbook share US-CART-001 -o cart.html", "proofbook share US-CART-001 --format md -o -"),
 )
-@click.argument("card", metavar="ID")
+@card_argument
 @click.option(
     "-o",
     "--output",
@@ -53,7 +53,7 @@ def share_command(
     write_shared(context, output, shared.content)
     review, cleared = shared.page.review, shared.page.clearance
     if as_json:
-        pictures = {"visibility": cleared.visibility, "included": shared.included, "withheld": shared.withheld}
+        pictures = pictures_json(cleared, shared.included, shared.withheld)
         named = {"card": review.card, "run": review.run, "verdict": review.judgement.verdict, "file": output.absolute()}
         answer({**named, "bytes": len(shared.content), "pictures": pictures, "cut": shared.page.cuts})
         return 0
@@ -61,8 +61,7 @@ def share_command(
         badge(review.judgement.verdict), f"  {review.card}  {shown_path(output)} ({len(shared.content) // 1000 + 1} KB)"
     )
     if shared.included or shared.withheld:
-        count = f"{shared.included} included" if shared.included else f"{shared.withheld} withheld"
-        say(f"Pictures: {count}, since {ground_of(cleared)}.")
+        say(f"Pictures: {pictures_text(cleared, shared.included, shared.withheld)}.")
     if shared.page.cuts:
         say(f"Shortened, shrunk or left out to fit: {', '.join(shared.page.cuts)}")
     return 0

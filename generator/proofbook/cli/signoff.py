@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from proofbook.cli.output import answer, example, json_option, project, say
+from proofbook.cli.output import answer, card_argument, example, json_option, project, say
 from proofbook.cli.verdicts import badge, judgement_json, show_findings, show_judgement
 from proofbook.errors import shown_path
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def _decision_command(name: str, decision: "Decision", summary: str, note: str) -> click.Command:
     @click.command(name, help=summary, epilog=example(f'proofbook {name} US-CART-001 --actor human --note "{note}"'))
-    @click.argument("card", metavar="ID")
+    @card_argument
     @click.option("--actor", type=click.Choice(["human", "agent"]), help="Default: human at a terminal, else agent.")
     @click.option("--note", default="", metavar="TEXT", help="Shown with the decision.")
     @click.option("--run", metavar="RUN", help="Fail unless this run is still the newest.")
@@ -94,7 +94,7 @@ def list_command(card: str | None, as_json: bool) -> int:
 
 
 @runs_command.command("show", epilog=example("proofbook runs show US-CART-001"))
-@click.argument("card", metavar="ID")
+@card_argument
 @click.argument("run", required=False)
 @json_option
 def show_command(card: str, run: str | None, as_json: bool) -> int:
@@ -118,7 +118,7 @@ def show_command(card: str, run: str | None, as_json: bool) -> int:
 
 
 @runs_command.command("wait", epilog=example("proofbook runs wait US-CART-001 --timeout 3600"))
-@click.argument("card", metavar="ID")
+@card_argument
 @click.option("--timeout", type=click.FloatRange(min=0), default=1800, metavar="SECONDS", help="Default: 1800.")
 @json_option
 def wait_command(card: str, timeout: float, as_json: bool) -> int:

@@ -39,6 +39,15 @@ def ground_of(cleared: "Clearance") -> str:
     return _GROUNDS.get(cleared.ground, cleared.ground)
 
 
+def pictures_text(cleared: "Clearance", included: int, withheld: int) -> str:
+    count = f"{included} included" if included else f"{withheld} withheld"
+    return f"{count}, since {ground_of(cleared)}"
+
+
+def pictures_json(cleared: "Clearance", included: int, withheld: int) -> dict[str, object]:
+    return {"visibility": cleared.visibility, "included": included, "withheld": withheld}
+
+
 def judgement_json(judgement: "Judgement") -> dict[str, object]:
     return {
         "verdict": judgement.verdict,
