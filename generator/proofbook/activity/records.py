@@ -46,6 +46,10 @@ class Envelope(Struct, rename="camel", gc=False):
     story_id: str = ""
     pr_number: Count | None = None
 
+    @property
+    def at(self) -> int:
+        return milliseconds(self.ts) or 0
+
 
 class Fact(Struct, rename="camel", gc=False):
     """An event's cost, or one of the `{present, value}` wrappers of a terminal event or a delivery."""
@@ -99,10 +103,6 @@ class Event(Envelope):
     current_boundary: str = ""
     followup_id: str = ""
     title: str = ""
-
-    @property
-    def at(self) -> int:
-        return milliseconds(self.ts) or 0
 
 
 class Told(Struct, rename="camel", gc=False):

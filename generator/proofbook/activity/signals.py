@@ -71,7 +71,7 @@ _RESULTS = {
 }
 _HEARTBEAT = "heartbeat:"
 
-# The words of roll's design documents, in those of its files.
+# A signals file may give log levels for tiers, and these other names for kinds.
 _TIERS: dict[str, Tier] = {"A": "A", "B": "B", "C": "C", "ERROR": "A", "WARN": "A", "INFO": "B", "TRACE": "C"}
 _KINDS = {"stdout": "say", "tool_use": "tool_call"}
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 
 from proofbook.activity.lines import blocks
-from proofbook.activity.records import DELIVERIES, ENDS, ENVELOPES, ROWS, Delivery, Envelope, Row, milliseconds
+from proofbook.activity.records import DELIVERIES, ENDS, ENVELOPES, ROWS, Delivery, Envelope, Row
 from proofbook.activity.runtime import Runtime
 
 SILENCE = 900_000  # milliseconds without activity after which a cycle is silent
@@ -35,7 +35,7 @@ class Trail(Struct):
     @property
     def last_event(self) -> int:
         last = ENVELOPES.one(self.lines[-1]) if self.lines else None
-        return (milliseconds(last.ts) or 0) if last else 0
+        return last.at if last else 0
 
 
 def needle(text: str) -> bytes:
@@ -136,7 +136,7 @@ class Sorter:
     def _add_unowned(self, event: Envelope, line: bytes) -> None:
         """Events of pull requests, CI and alerts name no cycle."""
         if event.type == "alert:notify":
-            now = milliseconds(event.ts) or 0
+            now = event.at
             self._open = {cycle: trail for cycle, trail in self._open.items() if now - trail.last_event < 4 * SILENCE}
             for running in self._open.values():
                 running.lines.append(line)
