@@ -104,15 +104,15 @@ class Step(Struct, frozen=True, kw_only=True):
         )
 
 
-class Tally(Struct, frozen=True):
+class StepCount(Struct, frozen=True):
     steps: int = 0
     calls: int = 0
     failures: int = 0
 
-    def plus(self, steps: Sequence[Step]) -> "Tally":
+    def plus(self, steps: Sequence[Step]) -> "StepCount":
         calls = [call for step in steps for call in step.calls]
         failures = sum(call.failed for call in calls)
-        return Tally(self.steps + len(steps), self.calls + len(calls), self.failures + failures)
+        return StepCount(self.steps + len(steps), self.calls + len(calls), self.failures + failures)
 
 
 class Tool(Struct, frozen=True):
@@ -135,11 +135,11 @@ class Trajectory(Struct, frozen=True, kw_only=True):
     error: str = ""  # how it ended, if it ended badly
     unfinished: bool = False  # the format marks an end, and this log has none
     unreadable_lines: int = 0
-    omitted: Tally = Tally()  # left out of `steps`, for size
+    omitted: StepCount = StepCount()  # left out of `steps`, for size
     omitted_after: int = 0  # how many of `steps` come before them
 
     @property
-    def tally(self) -> Tally:
+    def tally(self) -> StepCount:
         return self.omitted.plus(self.steps)
 
     def commands(self) -> tuple[str, ...]:

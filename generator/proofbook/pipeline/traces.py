@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from proofbook import files
 from proofbook.errors import ProofbookError, shown_path
 from proofbook.model.settings import Language
-from proofbook.model.trace import Passage, Tally, Tool, Trajectory
+from proofbook.model.trace import Passage, StepCount, Tool, Trajectory
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.excerpts import Cutter, passages
 from proofbook.pipeline.trace_style import FRONT, INNER, Style, TracePages
@@ -33,7 +33,7 @@ class WrittenTrace(Struct, frozen=True):
 def for_review(trajectory: Trajectory, masker: Masker) -> Trajectory:
     """Masked, and then cut to a size that suits a review page."""
     first, rest = trajectory.steps[:REVIEW_FIRST_STEPS], trajectory.steps[REVIEW_FIRST_STEPS:]
-    steps, omitted = first + rest[-REVIEW_LAST_STEPS:], Tally().plus(rest[:-REVIEW_LAST_STEPS])
+    steps, omitted = first + rest[-REVIEW_LAST_STEPS:], StepCount().plus(rest[:-REVIEW_LAST_STEPS])
     tools = tuple(Tool(tool.name) for tool in trajectory.tools)
     safe = masker.clear(replace(trajectory, steps=steps, tools=tools, omitted=omitted, omitted_after=len(first))).value
     least, most = REVIEW_FIELD
