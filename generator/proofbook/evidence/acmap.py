@@ -76,9 +76,9 @@ def entries_for(rows: Sequence[Row], before: AcMap | None) -> list[dict[str, Any
             was = replace(row, reason="", accepted_code=None)
         else:
             entry, was = dict(before.entries[row.index]), before.rows[row.index]
-        for key, field in (("ac", "ac"), ("status", "status"), ("criterion", "criterion"), ("reason", "reason")):
-            if getattr(row, field) != getattr(was, field):
-                entry[key] = getattr(row, field)
+        for key in ("ac", "status", "criterion", "reason"):
+            if getattr(row, key) != getattr(was, key):
+                entry[key] = getattr(row, key)
         if row.accepted_code != was.accepted_code:
             entry["acceptedCode"] = msgspec.to_builtins(row.accepted_code)
         if row.drafted:
