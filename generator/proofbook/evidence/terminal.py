@@ -25,5 +25,6 @@ def without_colour(text: str) -> str:
 
 def plain_lines(text: str) -> str:
     """The lines that the program wrote, less blank ones, with a line feed before and after each."""
-    lines = (line[:_LONGEST_LINE].rstrip() for line in without_colour(text.removeprefix("\ufeff").replace("\xa0", " ")).splitlines())
+    text = without_colour(text.removeprefix("\ufeff").replace("\xa0", " "))
+    lines = (line[:_LONGEST_LINE].rstrip() for line in text.splitlines())
     return re.sub(r"\n\n+", "\n", re.sub(_LINE_PREFIX, "\n", "\n".join(["", *lines, ""])))
