@@ -3,7 +3,8 @@ from playwright.sync_api import expect
 
 from harness import png
 from proofbook.pipeline.traces import write_trace
-from trace_samples import REFUND_STEPS, actf, actf_step, image_block, kilin_data, roller_run, sample, save
+from trace_samples import REFUND_STEPS, actf, actf_step, image_block, roller_run, sample, save
+from workflow_samples import kilin_data
 
 MARKUP = "<img src=x onerror=alert(1)></script>"
 

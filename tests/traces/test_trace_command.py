@@ -6,7 +6,8 @@ import pytest
 
 from harness import contents
 from proofbook.traces.roller import RollerFolder
-from trace_samples import TOKEN, actf, actf_step, claude_session, kilin_data, roller_run, sample, save, save_lines
+from trace_samples import TOKEN, actf, actf_step, claude_session, roller_run, sample, save, save_lines
+from workflow_samples import kilin_data
 
 
 @pytest.fixture

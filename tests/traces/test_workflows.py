@@ -12,7 +12,8 @@ from proofbook.pipeline.traces import write_trace
 from proofbook.render.graph import lay_out
 from proofbook.traces import kilin_events, kilin_runs
 from proofbook.traces.kilin_data import KilinData
-from trace_samples import PARAMETER, START, TOKEN, insert, kilin_data, mutated, save, save_lines
+from trace_samples import START, TOKEN, mutated, save, save_lines
+from workflow_samples import PARAMETER, insert, kilin_data
 
 GATHERED = "runs/second/nodes/000-gather-attempt-002"
 
