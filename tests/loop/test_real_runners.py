@@ -36,7 +36,7 @@ class Pytest:
 class Vitest:
     source, tests, broken = "refund.mjs", "refund.test.mjs", "broken.test.mjs"
     command = ("node", MODULES / "vitest/vitest.mjs", "run", "--globals")
-    command += ("--reporter=verbose", "--reporter=junit", "--outputFile=r.xml")
+    command += ("--reporter=default", "--slowTestThreshold=0", "--reporter=junit", "--outputFile=r.xml")
     head, bad_import = "import { AMOUNT } from './refund.mjs'\n", "import './absent.mjs'\n"
     another_option, retrying = "--silent", ("--retry=1",)
     flaky = "let tries = 0\ndescribe('refund', () => { test('ac1 in the end', () => expect(++tries).toBe(2)) })\n"

@@ -26,7 +26,7 @@ class Code:
 
     def __init__(self, context: Context, documents_count: bool, by_products: frozenset[str]) -> None:
         self._repo, self._wanted, self._tree = context.repo, context.is_project_path, context.worktree
-        self._documents_count = documents_count
+        self._masker, self._documents_count = context.masker, documents_count
         self._ignored = paths.matching(context.policy.code_ignore)
         self.by_products = by_products
         self._compared: list[tuple[CodeState, tuple[str, ...]]] = []
@@ -38,7 +38,7 @@ class Code:
 
     @cached_property
     def edits(self) -> dict[str, str]:
-        return self._tree.edits(self.counts) if self._repo.exists else {}
+        return self._masked(self._tree.edits(self.counts)) if self._repo.exists else {}
 
     @cached_property
     def now(self) -> CodeState | None:
@@ -47,7 +47,7 @@ class Code:
 
     def state(self, edits: Mapping[str, str], by_products: Iterable[str] = ()) -> CodeState:
         digest = self._digest(self._files(self._repo.head, edits))
-        return CodeState(self._repo.head, digest, dict(edits), tuple(sorted(by_products)))
+        return CodeState(self._repo.head, digest, dict(edits), tuple(sorted(map(self._masker.mask, by_products))))
 
     def changed_since(self, then: CodeState | None) -> tuple[str, ...]:
         if not self._repo.exists:
@@ -61,7 +61,7 @@ class Code:
         return changed
 
     def _compare(self, then: CodeState) -> tuple[str, ...]:
-        now, untracked = self._files(self._repo.head, self.edits), self._tree.untracked
+        now, untracked = self._files(self._repo.head, self.edits), set(map(self._masker.mask, self._tree.untracked))
         committed = self._tree.committed(then.commit)
         if committed is None:
             tracked = {path: blob for path, blob in now.items() if path not in untracked}
@@ -76,7 +76,13 @@ class Code:
         return tuple(changed)
 
     def _files(self, commit: str, edits: Mapping[str, str]) -> dict[str, str]:
-        return {path: blob for path, blob in {**(self._tree.committed(commit) or {}), **edits}.items() if blob}
+        committed = self._masked(self._tree.committed(commit) or {})
+        return {path: blob for path, blob in {**committed, **edits}.items() if blob}
+
+    def _masked(self, files: dict[str, str]) -> dict[str, str]:
+        """States are stored, and even a file's name can hold a secret."""
+        names = "\n".join(files)
+        return files if self._masker.mask(names) == names else {self._masker.mask(p): b for p, b in files.items()}
 
     def _digest(self, files: Mapping[str, str]) -> str:
         listing = "\0".join(f"{path}\0{files[path]}" for path in sorted(filter(self.counts, files)))

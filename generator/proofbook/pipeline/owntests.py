@@ -39,15 +39,17 @@ class OwnTests:
             self._by_suite[key] = next((path for path in self._changed if _is_in(case, path)), None)
         return self._by_suite[key]
 
-    def owns(self, card: str, case: Case) -> bool:
+    def owns(self, card: str, case: Case, recorded: bool) -> bool:
         """Whether `ac2` in the test's name means this card's.
 
         A test is the card's that first recorded it. Until then, that of a card that changed its file, unless another
         card's commit wrote it.
         """
-        if first := claims_in(self._context).first_card(case):
-            return first == card
         path = self.file_of(case)
+        # Looking through every card's runs would slow each attest, so a supplied report goes by git where git knows.
+        git_may_err = recorded or (path and self._changed[path].uncommitted)
+        if git_may_err and (first := claims_in(self._context).first_card(case)):
+            return first == card
         return path is not None and not self._is_by_another_card(case, path)
 
     @cached_property

@@ -20,12 +20,14 @@ from proofbook.model.cards import Card
 from proofbook.model.change import CodeState
 from proofbook.model.evidence import Recording
 from proofbook.model.tests import Case
-from proofbook.pipeline import carry, protect
+from proofbook.pipeline import carry
 from proofbook.pipeline.code import code_for, may_be_by_product
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.desk import Desk
 from proofbook.pipeline.drafting import criteria_numbered, run_environment
+from proofbook.pipeline.sensitive import is_sensitive
 from proofbook.pipeline.shelf import card_lock
+from proofbook.pipeline.shield import shield, stageable_secrets
 from proofbook.pipeline.staging import Stage, Watch
 from proofbook.privacy.masking import Masker, secret_values
 from proofbook.review import attempts, naming
@@ -59,7 +61,7 @@ def record(context: Context, card_id: str, request: Request) -> tuple[Card, Reco
     reports = {pattern: Watch(pattern) for pattern in request.reports}
     screenshots = Watch(glob.escape(str(run / "screenshots")))
     # The card's lock is not held while the command runs, so its files wait outside the run until it ends.
-    with tempfile.TemporaryDirectory(prefix="record-", dir=context.layout.cache) as folder:
+    with tempfile.TemporaryDirectory(prefix="record-") as folder:
         stage = Stage(Path(folder), name, masker, context.layout.root, started)
         with stage.log.open("wb") as log:
             environment = {**os.environ, **run_environment(run)}
@@ -154,7 +156,11 @@ def _with_tests(desk: Desk, recording: Recording, stage: Stage) -> Recording:
     passed = [case for case in cases if case.outcome == "passed"]
     return replace(
         recording,
-        named=tuple(test for path, report in stage.reports.items() for test in desk.namer.named(report, path, known)),
+        named=tuple(
+            test
+            for path, report in stage.reports.items()
+            for test in desk.namer.named(report, path, known, recorded=True)
+        ),
         failed_tests=tuple(dict.fromkeys(case.name for case in cases if case.outcome == "failed"))[
             :MOST_FAILURES_NAMED
         ],
@@ -163,13 +169,18 @@ def _with_tests(desk: Desk, recording: Recording, stage: Stage) -> Recording:
 
 
 def _is_retry(case: Case, retried: str) -> bool:
-    return any(f" {retried}".endswith((f" {name}", f":{name}")) for name in (case.name, function_name(case)))
+    """A runner may print more of a test's name than its report has, or only the part after its groups."""
+    retried = retried.strip()
+    longer = any(f" {retried}".endswith((f" {name}", f":{name}")) for name in (case.name, function_name(case)))
+    return longer or case.name.endswith(f" > {retried}")
 
 
 def _keep(desk: Desk, recording: Recording, stage: Stage, shots: Sequence[Path]) -> None:
     run = desk.open()
-    hidden = [run / name for name in stage.stored if protect.is_sensitive(stage.folder / name)]
-    if sensitive := [*hidden, *filter(protect.is_sensitive, shots)]:
-        protect.shield(desk.context, desk.card.id, sensitive)
+    hidden = [run / name for name in stage.stored if is_sensitive(stage.folder / name)]
+    # The command may have saved files in the run by itself.
+    masked = {run.resolve() / name for earlier in desk.shelf.recordings for name in earlier.hashes}
+    secrets = stageable_secrets(desk.context, desk.card, masked)
+    shield(desk.context, desk.card.id, [*hidden, *filter(is_sensitive, shots)], secrets)
     stage.move_to(run)
     write_recording(run, recording)

@@ -12,6 +12,7 @@ from proofbook.model.cards import Criterion
 from proofbook.model.evidence import Item, NamedTest, Recording, Row
 from proofbook.review import attempts
 from proofbook.review.binding import lineage, place
+from proofbook.review.reasons import reason
 
 
 class Link(Struct, frozen=True):
@@ -26,10 +27,10 @@ def recorded_links(recordings: Sequence[Recording], criteria: Sequence[Criterion
     for recording in attempts.counted(recordings):
         command = shlex.join(recording.command)
         for bound in recording.proves:
-            why = "Recorded for this criterion."
+            why = reason("recorded")
             items = (
                 Item("text", command, recording.log, why=why),
-                *(Item("text", f"Tests of {command}", report, why=why) for report in recording.reports),
+                *(Item("text", "", report, why=why) for report in recording.reports),
                 *_attached(recording, recording.attachments),
             )
             yield Link(follows.get(bound, bound), bound, items, recorded=True)
@@ -43,7 +44,7 @@ def named_links(tests: Iterable[NamedTest]) -> Iterator[Link]:
     for test in tests:
         groups[test.criterion, test.report, test.number].append(test.test)
     for (criterion, report, number), names in groups.items():
-        item = Item("text", "Tests", report, tests=tuple(names), names=number, why=f"These tests name AC{number}.")
+        item = Item("text", "", report, tests=tuple(names), names=number, why=reason("named", number))
         yield Link(criterion, criterion, (item,), recorded=False)
 
 
@@ -51,7 +52,7 @@ def _attached(recording: Recording, tests: Iterable[str]) -> Iterator[Item]:
     for test in tests:
         for path in recording.attachments.get(test, ()):
             kind = "screenshot" if path.startswith("screenshots/") else "text"
-            why = f"Attached by `{test}`." if test else "Saved by the recorded command."
+            why = reason("attached", test) if test else reason("saved")
             yield Item(kind, basename(path), path, why=why)
 
 

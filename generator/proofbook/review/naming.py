@@ -43,15 +43,15 @@ class Namer:
     """Finds the tests of a report that name this card's criteria."""
 
     def __init__(
-        self, card: str, cards: frozenset[str], criteria: Sequence[Criterion], owns: Callable[[str, Case], bool]
+        self, card: str, cards: frozenset[str], criteria: Sequence[Criterion], owns: Callable[[str, Case, bool], bool]
     ) -> None:
         self._card, self._cards, self._criteria = _spelling(card), cards | {card}, criteria
         self._owns = partial(owns, card)
 
-    def named(self, cases: Sequence[Case], report: str, known: Bindings) -> list[NamedTest]:
+    def named(self, cases: Sequence[Case], report: str, known: Bindings, *, recorded: bool = False) -> list[NamedTest]:
         found: dict[NamedTest, None] = {}
         for case, name in zip(cases, shortest_names(cases), strict=True):
-            for number in self._numbers(case):
+            for number in self._numbers(case, recorded):
                 in_place = self._criteria[number - 1].hash if 0 < number <= len(self._criteria) else None
                 if criterion := known.get(_key(name, number), in_place):
                     found[NamedTest(name, number, criterion, report)] = None
@@ -65,13 +65,13 @@ class Namer:
             ids[words[-1]].add(words)
         return ids
 
-    def _numbers(self, case: Case) -> Iterator[int]:
+    def _numbers(self, case: Case, recorded: bool) -> Iterator[int]:
         # Parameters are data: `test_parse[ac1]` is not about a criterion unless it names the card too.
         places = [(f"{case.suite} {case.name}", len(case.suite) + len(function_name(case)))]
         for text, end in (*places, *((text, len(text)) for text in case.properties)):
             for found in _NUMBER.finditer(text):
                 card = self._last_card(text[: found.start()])
-                if card == self._card or (card is None and found.start() <= end and self._owns(case)):
+                if card == self._card or (card is None and found.start() <= end and self._owns(case, recorded)):
                     yield int(found[1])
 
     def _last_card(self, text: str) -> tuple[str, ...] | None:
