@@ -73,6 +73,7 @@ class Sandbox:
             "PATH": os.pathsep.join([str(self.bin), os.environ["PATH"]]),
             "HOME": str(base / "home"),
             "LANG": "C.UTF-8",
+            "PROOFBOOK_DEBUG": "1",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_ALLOW_PROTOCOL": "file",
         }

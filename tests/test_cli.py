@@ -75,3 +75,10 @@ def test_a_command_imports_only_what_it_uses(box, args, more):
     done = subprocess.run(command, cwd=box.root, env=box.env, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported and not imported & (HEAVY | more)
+
+
+def test_a_fault_of_our_own_is_not_mistaken_for_a_refusal(box):
+    box.card()
+    box.write(box.base / "broken/markdown_it.py", "raise RuntimeError('half installed')")
+    box.env |= {"PYTHONPATH": str(box.base / "broken"), "PROOFBOOK_DEBUG": ""}
+    assert box.attest().error == "INTERNAL_ERROR"

@@ -85,7 +85,7 @@ def test_a_report_with_no_cases_is_empty():
 
 
 def test_a_report_past_the_size_limit_is_unreadable(monkeypatch):
-    monkeypatch.setattr(reports, "MAX_REPORT_BYTES", 100)
+    monkeypatch.setattr(reports, "MOST_REPORT_BYTES", 100)
     assert read_report(XML.encode()) is None
 
 

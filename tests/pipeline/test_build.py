@@ -147,7 +147,7 @@ def test_gc_keeps_what_is_needed_and_what_it_cannot_date(box):
     (box.folder() / "latest").symlink_to(linked)
     box.supply("evidence/run.log", GREEN_LOG, run=cited)
     box.claim([cite("evidence/run.log")])
-    for name in ("cycle-abc", "2020-13-45T99-00-00", "notes"):
+    for name in ("cycle-abc", "2020-13-45T99-00-00", "2020-01-01T10-00-00 minutes", "notes"):
         box.supply("a.txt", "x", run=name)
     box.write(box.base / "elsewhere/a.txt", "x")
     (box.folder() / "2020-01-01T00-00-00").symlink_to(box.base / "elsewhere")

@@ -54,6 +54,12 @@ def test_the_terminal_gives_each_finding_with_its_fix(box):
         ("a.log", GREEN_LOG + RED_LOG, "fail", "log-failed"),
         ("a.log", RED_LOG.encode("utf-16"), "claimed", "corrupt"),
         ("a.log", "===== 3 skipped in 0.01s =====\n", "claimed", "nothing-passed"),
+        ("a.log", "ok\0\n" + RED_LOG, "fail", "log-failed"),
+        ("a.txt", '{"ts":"2025-05-06T07:08:09Z","command":["npm","test"],"exitCode":1}\n', "fail", "log-failed"),
+        ("a.cast", '{"version": 2}\n' + json.dumps([0.5, "o", RED_LOG]), "fail", "log-failed"),
+        ("a.log", "/usr/bin/python3: No module named pytest\n", "claimed", "nothing-passed"),
+        ("a.log", "sh: 1: vitest: not found\n", "claimed", "nothing-passed"),
+        ("a.log", 'Traceback:\n  File "a.py", line 1\nKeyError: 1\n', "claimed", "nothing-passed"),
         ("a.txt", "src/till.py\ntests/test_till.py\n", "claimed", "file-list"),
         ("a.txt", junit_xml({"test_a": "passed", "test_b": "error"}), "fail", "test-failed"),
         ("a.xml", junit_xml({"test_a": "skipped"}), "claimed", "nothing-passed"),
@@ -264,3 +270,10 @@ def test_either_gate_keeps_the_verdict_and_raises_an_alert(box, gate, code):
     assert (answer.code, answer.json["verdict"]) == (code, "refused")
     (alerts,) = box.roll.glob("loop/ALERT-*.md")
     assert f"attest gate ({gate}): {CARD} is refused (evidence-failed)" in alerts.read_text()
+
+
+def test_a_chinese_page_gives_findings_and_the_drafters_reasons_in_chinese(box):
+    box.card()
+    box.record("--ac", "1")
+    page = box.attest("--lang", "zh").page
+    assert "为这条标准而录制" in page and "没有证据能证明这条标准" in page and "Recorded for" not in page

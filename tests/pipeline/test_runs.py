@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CARD, GREEN_LOG, OPEN_RUN, RED_LOG, cite, contents
+from harness import CARD, GREEN_LOG, OPEN_RUN, RED_LOG, cite, contents, junit_xml
 
 LOG = cite("evidence/run.log")
 
@@ -176,3 +176,60 @@ def test_a_record_of_a_later_release_is_not_guessed_at(box):
     record = box.folder() / OPEN_RUN / "review.json"
     record.write_text(json.dumps({**json.loads(record.read_text()), "version": 2}))
     assert box.attest().error == "RECORD_TOO_NEW"
+
+
+def test_attesting_again_does_not_forget_a_failure_that_no_row_cites(box):
+    box.delivered()
+    box.supply("evidence/r.xml", junit_xml({f"declines {CARD}:AC2": "failure"}))
+    assert [box.attest().statuses for _ in range(3)] == [["pass", "fail"]] * 3
+
+
+@pytest.mark.parametrize("how", ["variable", "option"])
+def test_naming_an_older_run_does_not_revive_its_pass(box, how):
+    box.delivered()
+    box.attest()
+    box.write(box.ask("open", CARD).json["runDir"] + "/evidence/run.log", RED_LOG)
+    refused = box.attest().json["run"]
+    box.env["ROLL_RUN_DIR"] = str(box.folder() / OPEN_RUN) if how == "variable" else ""
+    answer = box.attest(*(["--run-dir", box.folder() / OPEN_RUN] if how == "option" else []))
+    assert (answer.code, answer.json["run"]) == (1, refused)
+
+
+def test_a_file_in_the_cards_folder_displaces_a_sealed_one_only_once_it_changes(box):
+    box.delivered(log=RED_LOG)
+    box.write(box.folder() / "evidence/run.log", GREEN_LOG)
+    assert [box.attest().code for _ in range(3)] == [1, 1, 1]
+    box.write(box.folder() / "evidence/run.log", "again\n" + GREEN_LOG)
+    assert box.attest().code == 0
+
+
+def test_a_file_rewritten_in_a_sealed_run_is_judged_afresh_in_a_new_one(box):
+    box.delivered(log=RED_LOG)
+    box.attest()
+    box.supply("evidence/run.log", GREEN_LOG)
+    answer = box.attest()
+    assert answer.code == 0 and answer.json["run"] != OPEN_RUN and "changed in the sealed run" in answer.err
+    assert "evidence-changed" in box.ask("runs", "show", CARD, OPEN_RUN).rules
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda record: record.write_text("{")], ids=["deleted", "corrupt"])
+def test_losing_a_record_does_not_make_stale_evidence_fresh(box, damage):
+    box.delivered()
+    box.attest()
+    box.write("till.py", "BALANCE = 3\n")
+    damage(box.folder() / box.attest().json["run"] / "review.json")
+    assert box.attest().statuses == ["stale", "stale"]
+
+
+def test_the_old_tree_lends_nothing_to_a_card_with_its_own_map_and_run(box):
+    box.delivered()
+    box.write(box.roll / "verification" / CARD / "2024-01-01T00-00-00/evidence/old.log", GREEN_LOG)
+    box.claim([LOG], [cite("evidence/old.log")])
+    assert box.attest().statuses == ["pass", "claimed"]
+
+
+def test_a_persons_own_attributes_in_a_run_are_kept(box):
+    box.delivered()
+    attributes = box.supply(".gitattributes", "*.png filter=lfs\n")
+    box.attest()
+    assert attributes.read_text() == "*.png filter=lfs\n"

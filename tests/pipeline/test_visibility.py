@@ -166,3 +166,41 @@ def test_a_transcript_is_treated_as_a_picture_is(box, visibility):
         assert any(b"spoken-marker" in content for content in written.values()) == shown
     shutil.rmtree(box.folder() / first.json["run"])
     assert "evidence-changed" not in box.ask("audit").rules
+
+
+@pytest.mark.parametrize("command", [["attest", CARD], ["build"]])
+def test_a_picture_beside_the_cards_stays_out_of_git(box, command):
+    box.delivered()
+    box.spec(after="\n![mock](../mock.png)\n")
+    box.write(box.folder().parent / "mock.png", png())
+    box.forge(PUBLIC)
+    box.run(*command)
+    assert exposed(box) == []
+
+
+def test_withheld_files_stay_so_when_their_epic_is_renamed(box):
+    box.delivered(screenshot=True)
+    box.supply("evidence/demo.md", f"![x](data:image/png;base64,{base64.b64encode(png()).decode()})")
+    box.forge(PUBLIC)
+    box.attest()
+    box.folder().parent.rename(box.roll / "features/money")
+    assert exposed(box) == []
+
+
+def test_one_attest_takes_every_cards_pictures_out_of_the_site_when_the_answer_changes(box):
+    for card in (CARD, "FIX-2"):
+        box.delivered(card, screenshot=True)
+    site = box.build("--attest")
+    box.forge(PUBLIC)
+    box.attest()
+    assert not any(map(holds_picture, contents(site).values()))
+
+
+@pytest.mark.parametrize("command", [["attest", CARD], ["build"], ["record", CARD, "--", "true"]])
+def test_any_new_file_of_a_card_that_holds_a_secret_stays_out_of_git(box, command):
+    box.delivered()
+    secret = "ghp" + "_" + "m3Kd8Qx5" * 5
+    for name in ("debug.log", "failed-diagnostics/a.txt", f"{OPEN_RUN}/evidence/b.txt"):
+        box.write(box.folder() / name, secret)
+    assert "holds a secret" in box.run(*command).err
+    assert [name for name, content in box.stageable().items() if secret.encode() in content] == []

@@ -18,6 +18,7 @@ from proofbook.render import filters
 from proofbook.render.folders import BUILT_IN
 from proofbook.render.theme import Theme
 from proofbook.review.findings import WORDING
+from proofbook.review.reasons import REASONS
 
 PAGE = '{% extends "base.html" %}{% block content %}\nBODY{% endblock %}'
 RENDER = """
@@ -136,6 +137,7 @@ def test_every_finding_has_a_translation_with_its_facts():
         for cause, (_, message, fix) in WORDING.items()
         for part, wording in (("message", message), ("fix", fix))
     }
+    expected |= {f"reason.{key}": placeholders(wording) for key, wording in REASONS.items()}
     assert {key: placeholders(wording) for key, wording in strings("zh", "findings").items()} == expected
 
 

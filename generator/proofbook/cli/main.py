@@ -92,6 +92,12 @@ def _run() -> int:
         path = Path(os.fsdecode(error.filename)) if isinstance(error.filename, str | bytes | Path) else None
         cure = "Check the path, its permissions and the free space, then try again."
         failure = ProofbookError("IO_ERROR", error.strerror or str(error), cure, path=path)
+    except Exception as error:
+        if os.environ.get("PROOFBOOK_DEBUG"):
+            raise
+        # Python's own exit code for this is 1, which a gate would take for a refusal.
+        cure = "This is a fault in proofbook; PROOFBOOK_DEBUG=1 shows where."
+        failure = ProofbookError("INTERNAL_ERROR", f"{type(error).__name__}: {error}", cure)
     from proofbook.cli.output import report_error
 
     arguments = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Piece = str | tuple[str, str]  # text, or text and its colour, `bold` or `dim`
 
-_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _context: "Context | None" = None
 
 card_argument = click.argument("card", metavar="ID")

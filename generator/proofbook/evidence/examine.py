@@ -13,7 +13,7 @@ from proofbook.model.evidence import Examined, Exhibit
 from proofbook.model.tests import Summary, Tally
 
 MOST_PICTURE_BYTES = 100 * MB
-OPAQUE = (b"%PDF-", b"PK\x03\x04")  # real documents, which we can neither read nor mask
+_OPAQUE = (b"%PDF-", b"PK\x03\x04")  # real documents, which we can neither read nor mask
 
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".webm")
 _OVERLAP = 64 * 1024
@@ -38,22 +38,33 @@ def examine(source: Path, name: str, *, command_output: bool = False) -> Examine
                 width, height = pictures.measure(data or source.read_bytes()) or (0, 0)
                 exhibit = replace(exhibit, width=width, height=height, fault="" if width else "bad-picture")
         elif reports.is_report(head):
-            if size > reports.MAX_REPORT_BYTES:
+            if size > reports.MOST_REPORT_BYTES:
                 return Examined(replace(exhibit, kind="report", fault="too-large"), source=source)
             if (cases := reports.read_report(data or source.read_bytes())) is not None:
                 return Examined(replace(exhibit, kind="report", tally=Tally.of(cases)), cases, source)
             exhibit = replace(exhibit, fault="corrupt")
-        elif head.startswith(OPAQUE):
+        elif head.startswith(_OPAQUE):
             exhibit = replace(exhibit, kind="file")
         elif data is not None and not data.removeprefix(b"\xef\xbb\xbf").strip():
             exhibit = replace(exhibit, fault="empty")
-        elif b"\0" in head[:512] or name.lower().endswith(_PICTURE_SUFFIXES):
+        elif name.lower().endswith(_PICTURE_SUFFIXES):
             exhibit = replace(exhibit, kind="file", fault="corrupt")
-        elif summary := _last_summary(stream, size):
+        elif summary := _last_summary(stream, size) or summaries.crash(_tail(stream, size)):
             exhibit = replace(exhibit, summary=summary)
+        elif b"\0" in head[:512]:
+            exhibit = replace(exhibit, kind="file", fault="corrupt")
         elif data is not None and summaries.is_file_list(data.decode(errors="replace")):
             exhibit = replace(exhibit, fault="file-list")
     return Examined(exhibit, source=source)
+
+
+def may_show_pictures(head: bytes) -> bool:
+    return bool(pictures.sniff(head)) or head.startswith(_OPAQUE)
+
+
+def _tail(stream: BinaryIO, size: int) -> str:
+    stream.seek(max(size - _OVERLAP, 0))
+    return stream.read().decode(errors="replace")
 
 
 def _last_summary(stream: BinaryIO, size: int) -> Summary | None:

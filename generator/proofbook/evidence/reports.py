@@ -8,7 +8,7 @@ from proofbook.files import MB
 from proofbook.model.tests import Case
 
 HEAD_BYTES = 8192
-MAX_REPORT_BYTES = 64 * MB
+MOST_REPORT_BYTES = 64 * MB
 
 
 def is_report(head: bytes) -> bool:
@@ -19,7 +19,7 @@ def is_report(head: bytes) -> bool:
 
 def read_report(data: bytes) -> tuple[Case, ...] | None:
     """Every case, duplicates included. None if the report cannot be read, which is not the same as empty."""
-    if len(data) > MAX_REPORT_BYTES:
+    if len(data) > MOST_REPORT_BYTES:
         return None
     text = _text(data)
     return ctrf.read(text) if ctrf.opens(text[:HEAD_BYTES]) else junit.read(text)

@@ -14,6 +14,7 @@ from proofbook.evidence import seal
 
 _RUN_NAME = re.compile(r"\d{4}-\d\d-\d\dT|\d{8}-\d{6}|cycle-|pre-evidence-backfill$")
 _TIME_IN_NAME = re.compile(r"(?:cycle-)?(\d{4})-?(\d\d)-?(\d\d)[T-](\d\d)[-:]?(\d\d)[-:]?(\d\d)(Z)?")
+_EXACT_NAME = re.compile(rf"{_TIME_IN_NAME.pattern}(?:-\d+)?")
 _OUR_PAGE = b'<meta name="generator" content="proofbook">'
 _NO_TIME = datetime.min.replace(tzinfo=UTC)
 
@@ -50,9 +51,10 @@ def list_runs(card: str, parents: Sequence[Path]) -> list[Run]:
     """Newest first. Time comes from the record, else the name, and never from the file system."""
     runs = [read_run(card, parent / name) for parent in parents for name in run_folders(parent)]
     runs.sort(key=lambda run: (run.time or _NO_TIME, len(run.name), run.name), reverse=True)
-    # A run opened within the second in which the last was sealed has only its name to show that it is later.
+    # A run opened within the second in which the last was sealed has, until its record can be read, only its name
+    # to show that it is later.
     last_named = max(runs, key=lambda run: (_time_in(run.name) or _NO_TIME, len(run.name), run.name), default=None)
-    if last_named and last_named.kind == "open" and last_named.time:
+    if last_named and last_named.kind != "unsealed" and not last_named.head and last_named.time:
         runs.sort(key=lambda run: run is not last_named)
     return runs
 
@@ -68,6 +70,12 @@ def read_run(card: str, path: Path) -> Run:
                 if _OUR_PAGE not in stream.read(1024):
                     return Run(path, "unsealed", _time_in(path.name))
     return Run(path, "open", _time_in(path.name))
+
+
+def is_surely_run(run: Run) -> bool:
+    """A person's folder may begin with a date too, and must not be removed."""
+    has_runs_folders = any((run.path / name).is_dir() for name in ("evidence", "screenshots"))
+    return run.kind != "open" or has_runs_folders or bool(_EXACT_NAME.fullmatch(run.name))
 
 
 def page_names(card: str) -> tuple[str, str]:

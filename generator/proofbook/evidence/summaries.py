@@ -22,6 +22,12 @@ _HEADROOM = 1500
 _Kind = Literal["closes", "opens", "runs", "breaks", "spoils"]
 _KINDS: tuple[_Kind, ...] = ("closes", "opens", "runs", "breaks", "spoils")
 _ROLL_HEADER = r"\n(===== roll test \S+ exit=(\S+) =====)"
+_ROLL_CALL = r'(?m)^\{"ts": ?"[^"\n]*", ?"command": ?\[.*\], ?"exitCode": ?(-?\w+)'  # roll-test-summary.txt
+_CAST_OUTPUT = r'(?m)^\[[\d.]+, ?"o", ?(".*")\]\r?$'  # asciinema
+_CRASH = (
+    r"\n(?:.*(?:: (?:command )?not found|: No module named \S+)|.*: command not found: \S+|npm (?:ERR!|error) .*"
+    r"|Segmentation fault.*|Killed|  +\S.*\n[\w.]+(?:Error|Exception)(?:: .*)?)\n\Z"
+)
 # Failures that a summary states in words, or counts in files and not in tests.
 _SAYS_FAILED = r"FAILED|Failed!|^FAIL\s|Test (?:Files|Suites:) +[1-9]\d* failed|Summary \[.*\] +\d+/\d"
 
@@ -73,7 +79,18 @@ def last_summary(text: str) -> Summary | None:
         if inner and (inner.failed or not failed):
             return inner
         return Summary("roll", line, failed, proves=not failed, tally=inner.tally if inner else None)
+    if '"exitCode"' in text and (calls := re.findall(_ROLL_CALL, text)):
+        return Summary("roll", f"exitCode {calls[-1]}", failed=calls[-1] != "0", proves=calls[-1] == "0")
+    if '"o",' in text and (shown := re.findall(_CAST_OUTPUT, text)):
+        with suppress(msgspec.MsgspecError, ValueError):
+            text = "".join(msgspec.json.decode(f"[{','.join(shown)}]", type=list[str]))
     return _last_run(text)
+
+
+def crash(text: str) -> Summary | None:
+    """For a log with no summary and no known exit code: whether it ends with a program that died or never started."""
+    found = re.search(_CRASH, plain_lines(text))
+    return Summary("shell", found[0].strip().rpartition("\n")[2], failed=False, proves=False) if found else None
 
 
 def is_file_list(text: str) -> bool:

@@ -43,6 +43,7 @@ class Review(Struct, frozen=True, kw_only=True):
     summary: str = ""
     rows: tuple[Row, ...] | None = None  # the claims as judged; None when the card had no map
     cited: dict[str, str] = {}  # a path as a row cites it -> the exhibit that it led to
+    shadowed: dict[str, str] = {}  # a cited path -> the hash of a file there in the card's folder, which was not used
     exhibits: tuple[Exhibit, ...] = ()
     recordings: tuple[Recording, ...] = ()  # oldest first, with the attempts that no longer count
     change: Change = Change()

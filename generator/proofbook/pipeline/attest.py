@@ -20,7 +20,9 @@ from proofbook.pipeline.build import refresh
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.desk import Desk
 from proofbook.pipeline.history import History
+from proofbook.pipeline.sensitive import TRACES, card_files, holds_secret, is_sensitive
 from proofbook.pipeline.shelf import card_lock
+from proofbook.pipeline.shield import shield, stageable_secrets
 from proofbook.pipeline.standing import unsealed_review
 from proofbook.render.review import review_page
 from proofbook.review.proofs import Docket, is_picture
@@ -53,14 +55,14 @@ def attest_card(
         may_quote = bool(transcripts) and protect.clearance(context).allowed
         rows = desk.draft([command for t in transcripts.values() if may_quote for command in t.commands()])
         docket = desk.docket(rows)
-        sensitive = [Path(path) for path in protect.card_files(context, card) if protect.is_sensitive(path)]
+        sensitive = [Path(path) for path in card_files(context, card) if is_sensitive(path)]
         pictured = any(is_picture(file.exhibit) for file in docket.files.values())
         asking = pictured or transcripts or history.activity.has_transcripts(card.id)
         review = _review(desk, docket, protect.clearance(context) if asking else protect.UNASKED, transcripts)
         earlier = desk.shelf.review(desk.run) if desk.run else None
         if desk.run and earlier and _stands(desk.run.path, earlier, review):
             desk.save(rows)
-            protect.shield(context, card.id, sensitive)
+            shield(context, card.id, sensitive, stageable_secrets(context, card))
             # roll's gate takes the page's time as the sign that this cycle made it.
             for name in runs.page_names(card.id):
                 os.utime(desk.run.path / name)
@@ -85,7 +87,7 @@ def _transcripts(desk: Desk, traces: Sequence[Path]) -> dict[str, Trajectory]:
         from proofbook.traces.detect import read_trajectory
 
         read = (for_review(read_trajectory(path), desk.context.masker) for path in traces)
-        return {f"{protect.TRACES}/{number}.json": trajectory for number, trajectory in enumerate(read, 1)}
+        return {f"{TRACES}/{number}.json": trajectory for number, trajectory in enumerate(read, 1)}
     last = desk.shelf.last_review
     kept = {name: desk.evidence.fetch(name) for name in (last.traces if last else ())}
     sealed = {exhibit.sha256 for exhibit in last.exhibits} if last else ()
@@ -99,9 +101,20 @@ def _review(desk: Desk, docket: Docket, cleared: Clearance, transcripts: Mapping
     cited = {proof.path for ruling in review.judgement.criteria for proof in ruling.proofs}
     hashes = [f.exhibit.sha256 for path, f in docket.files.items() if path in cited or is_picture(f.exhibit)]
     settings = (cleared.allowed, context.policy.gate, context.language)
-    inputs = (review.judgement, spec and spec.body, hashes, docket.change, docket.recordings, transcripts, settings)
+    inputs = (
+        review.judgement,
+        spec and spec.body,
+        hashes,
+        docket.change.files,
+        docket.recordings,
+        transcripts,
+        settings,
+    )
     digest = hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()
-    return replace(review, traces=tuple(transcripts), clearance=cleared, inputs=digest)
+    used = {item.path: docket.file(item.path) for row in docket.rows or () for item in row.evidence if item.path}
+    return replace(
+        review, shadowed=desk.shelf.shadowed(used), traces=tuple(transcripts), clearance=cleared, inputs=digest
+    )
 
 
 def _stands(run: Path, sealed: Review, review: Review) -> bool:
@@ -122,10 +135,10 @@ def _seal(
     sources = {name: file.source for name, file in examined.items() if file.source}
     foreign = {name: source for name, source in sources.items() if source != real / name}
     # Files are listed in .gitignore before they are written, so that no moment is unsafe.
-    hidden = {run / name for name, source in sources.items() if protect.is_sensitive(source)}
+    hidden = {run / name for name, source in sources.items() if is_sensitive(source)}
     hidden |= {run / name for name in transcripts}
     secret, clean = _secrets(desk, run, examined)
-    withholding = protect.shield(context, card.id, [*sensitive, *hidden], secret, clean)
+    withholding = shield(context, card.id, [*sensitive, *hidden], secret, clean)
 
     sealed = {}
     for name, file in examined.items():
@@ -156,7 +169,8 @@ def _seal(
     manifest = context.masker.clear(seal.manifest_for(run, review, context.layout.roll / "last-test-pass")).value
     protect.log_use(context, cleared, "attest", [card.id])
     # git's line-end conversion would change the files' hashes in a clone.
-    files.write(run / ".gitattributes", "* -text\n")
+    if not (run / ".gitattributes").exists():
+        files.write(run / ".gitattributes", "* -text\n")
     seal.write_manifest(run, manifest)
     for name in runs.page_names(card.id):
         files.write(run / name, html)
@@ -165,18 +179,15 @@ def _seal(
     return _attested(review, run)
 
 
-def _secrets(desk: Desk, run: Path, examined: Mapping[str, Examined]) -> tuple[list[Path], list[Path]]:
+def _secrets(desk: Desk, run: Path, examined: Mapping[str, Examined]) -> tuple[set[Path], set[Path]]:
     """The files that others wrote and that hold a secret, and those that hold none. Recordings were masked."""
     recorded = {file.source for file in examined.values() if file.exhibit.recording}
-    others = [other.path for other in desk.shelf.runs if other.kind != "sealed" and other.path != run]
-    folders = [run, *others, *(desk.card.folder / name for name in ("evidence", "screenshots", "notes"))]
-    supplied = {
-        Path(parent, name) for folder in folders for parent, _, names in os.walk(folder.resolve()) for name in names
-    }
-    supplied |= {file.source for file in examined.values() if file.source} | {desk.card.folder / acmap.NAME}
+    supplied = {Path(parent, name) for parent, _, names in os.walk(run.resolve()) for name in names}
+    supplied |= {file.source for file in examined.values() if file.source} | {(desk.card.folder / acmap.NAME).resolve()}
     ours = {run.resolve() / name for name in (seal.MANIFEST, *runs.page_names(desk.card.id))}
-    verdicts = {path: protect.holds_secret(path, desk.context.masker) for path in sorted(supplied - recorded - ours)}
-    return [path for path, holds in verdicts.items() if holds], [path for path, holds in verdicts.items() if not holds]
+    searched = supplied - recorded - ours
+    secret = {path for path in searched if holds_secret(path, desk.context.masker)}
+    return secret.union(stageable_secrets(desk.context, desk.card, supplied)), searched - secret
 
 
 def _attested(review: Review, run: Path, *, unchanged: bool = False) -> Attested:

@@ -11,6 +11,7 @@ from proofbook.pipeline.attest import attest_card
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress, spread
+from proofbook.pipeline.sensitive import may_be_sensitive
 from proofbook.pipeline.shelf import Shelf
 
 
@@ -24,7 +25,7 @@ def attest_waiting(context: Context, progress: Progress | None) -> dict[str, str
     unfinished = [shelf for shelf in done if runs.open_run(shelf.own_runs) or not shelf.runs]
     history = History(context, [shelf.card for shelf in unfinished])
     waiting = [shelf.card for shelf in unfinished if shelf.runs or history.commits(shelf.card)]
-    if any(protect.may_be_sensitive(context, card) or history.activity.has_transcripts(card.id) for card in waiting):
+    if any(may_be_sensitive(context, card) or history.activity.has_transcripts(card.id) for card in waiting):
         protect.clearance(context)  # asked here, so that the workers share one answer
 
     def work(cards: Sequence[Card]) -> list[tuple[str, list[str]]]:

@@ -14,6 +14,7 @@ from proofbook.pipeline import protect
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress
+from proofbook.pipeline.shield import release, shield
 from proofbook.pipeline.sitebuilder import SiteBuilder
 from proofbook.pipeline.sitecache import digest
 from proofbook.project.index import write_index
@@ -46,7 +47,7 @@ def build(context: Context, options: BuildOptions) -> Built:
         attested = attest_waiting(context, options.progress)
     write_index(context.catalog)
     builder = _whole(context, out, options)
-    written = builder.written
+    written, secrets = builder.written, builder.secrets
     if options.gc:
         from proofbook.pipeline.gc import collect
 
@@ -54,13 +55,7 @@ def build(context: Context, options: BuildOptions) -> Built:
         if removed := len(collect(context).removed):
             builder = _whole(context, out, options)
             written = (written | builder.written) & builder.outputs.keys()
-    parts = builder.parts.values()
-    if builder.withholding:
-        protect.shield(
-            context, "the archive", [context.layout.root / os.fsdecode(n) for p in parts for n in p.protected or ()]
-        )
-    elif builder.cleared != protect.UNASKED:
-        protect.release(context)
+    _shield(context, builder, secrets)
     _log_use(context, builder, "build")
     lines = builder.lines(context.catalog.cards)
     errors = {line.id: line.problem for line in lines if line.attention == "error"} | builder.errors
@@ -117,6 +112,15 @@ def _decision(context: Context, options: BuildOptions) -> tuple[Clearance, bool]
     """--with-images opens the pages, and never the repository."""
     cleared = protect.clearance(context, flag=options.with_images, publishing=options.out is not None)
     return cleared, not protect.clearance(context).allowed
+
+
+def _shield(context: Context, builder: SiteBuilder, secrets: list[Path]) -> None:
+    parts = builder.parts.values() if builder.withholding else ()
+    hidden = [context.layout.root / os.fsdecode(name) for part in parts for name in part.protected or ()]
+    if builder.withholding or secrets:
+        shield(context, "the archive", hidden, secrets)
+    if builder.cleared != protect.UNASKED and not builder.withholding:
+        release(context)
 
 
 def _log_use(context: Context, builder: SiteBuilder, command: str) -> None:

@@ -26,6 +26,7 @@ from proofbook.pipeline.shelf import Shelf
 from proofbook.review import attempts, drafter, links, naming
 from proofbook.review.links import Link
 from proofbook.review.proofs import Docket, is_picture, weigh
+from proofbook.review.reasons import reason
 
 
 class Desk:
@@ -62,8 +63,8 @@ class Desk:
                 raise ProofbookError("RUN_DIR_INVALID", f"not a run of {self.card.id}", cure, path=given)
             return opened
         run = runs.read_run(self.card.id, parent / real.name)
-        # The variable outlives its run: after a seal, a shell that exported it goes on in the next open one.
-        return opened if opened and not given and run.kind != "open" else run
+        # The name outlives its run, in a shell that exported it. Going back to that run would revive an old verdict.
+        return run if run.kind == "open" else opened or runs.newest_finished(self.shelf.own_runs) or run
 
     @cached_property
     def code(self) -> Code:
@@ -115,7 +116,7 @@ class Desk:
         extra: dict[str, list[Item]] = defaultdict(list)
         for link in self._links:
             fresh = link.recorded and link.bound == link.criterion and self._results(link) <= {"passed"}
-            if fresh or (self._fails(link) and (link.recorded or self._is_new(link))):
+            if fresh or (self._fails(link) and (link.recorded or not self._is_outdated(link))):
                 extra[link.criterion] += link.items
         for criterion in self.criteria:
             extra[criterion.hash] += self._pictures(criterion)
@@ -152,8 +153,8 @@ class Desk:
         copied = [[(c.name, c.outcome) for c in file.cases] for file in self.evidence.recorded if file.cases]
         return [f for f in examined if not f.exhibit.recording and [(c.name, c.outcome) for c in f.cases] not in copied]
 
-    def _is_new(self, link: Link) -> bool:
-        return self.evidence.fetch(link.items[0].path) in self.evidence.at_home
+    def _is_outdated(self, link: Link) -> bool:
+        return bool(self.evidence.fetch(link.items[0].path).exhibit.outdated_by)
 
     @cached_property
     def _link_docket(self) -> Docket:
@@ -173,7 +174,7 @@ class Desk:
                 "screenshot",
                 basename(file.exhibit.path),
                 file.exhibit.path,
-                why=f"Its name holds AC{criterion.number}.",
+                why=reason("file-name", criterion.number),
             )
             for file in self._supplied([*self.evidence.at_home, *self.evidence.inherited])
             if is_picture(file.exhibit) and criterion.number in naming.numbers_in(basename(file.exhibit.path))

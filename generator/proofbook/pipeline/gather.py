@@ -8,7 +8,7 @@ from posixpath import basename, splitext
 from msgspec.structs import replace
 
 from proofbook.evidence.examine import examine
-from proofbook.evidence.runs import Run, newest_finished
+from proofbook.evidence.runs import Run, newest_finished, page_names
 from proofbook.git.history import find_commits, last_commit_before
 from proofbook.model.cards import Spec
 from proofbook.model.change import Change, CodeState
@@ -132,11 +132,18 @@ class Gatherer:
 
     def _made_with(self, place: Place, exhibit: Exhibit, code: Code) -> CodeState | None:
         """The code that a supplied file is tied to: as it was at the first attest that saw the file."""
-        run, repo = place.run, self._context.repo
-        if run and run.kind == "open" and run == self._home:
+        run, repo, card = place.run, self._context.repo, self._shelf.card.id
+        # An open run with our page has lost its record, and may hold older runs' files.
+        if run and run.kind == "open" and run == self._home and not (run.path / page_names(card)[0]).exists():
             return code.now
         if place.sealed and place.sealed.sha256 == exhibit.sha256:
             return place.sealed.code
+        if place.sealed and run:
+            # roll's loop writes into its run again after a refusal, so this is no fault of the new run.
+            self._context.warnings.append(
+                f"{place.name} was changed in the sealed run {run.name}, and is taken as newly supplied. "
+                f"New evidence belongs in a new run: `proofbook open {card}`."
+            )
         for review in filter(None, map(self._shelf.review, self._shelf.own_runs)):
             for earlier in review.exhibits:
                 if exhibit.sha256 in (earlier.sha256, earlier.source_sha256) and earlier.code:

@@ -74,7 +74,7 @@ def _remove_doomed(context: Context, homes: Sequence[Path]) -> None:
     found = [home / name for home in filter(os.path.isdir, homes) for name in os.listdir(home) if _is_doomed(name)]
     if not found:
         return
-    from proofbook.privacy.withholding import Withheld
+    from proofbook.pipeline.shield import withheld_list
 
     layout = context.layout
     with files.locked(layout.cache, "gc"):
@@ -86,10 +86,8 @@ def _remove_doomed(context: Context, homes: Sequence[Path]) -> None:
             else:
                 path.unlink()
         were = (f.with_name(f.name.removeprefix(_DOOMED).removesuffix(files.TEMPORARY_SUFFIX)) for f in doomed)
-        with files.locked(layout.cache, "gitignore", layout.data / ".gitignore"):
-            withheld = Withheld(layout.data, context.masker)
+        with withheld_list(context) as withheld:
             withheld.forget(run for run in were if not run.exists())
-            withheld.save()
         for folder in doomed:
             folder.rmdir()
 

@@ -9,12 +9,13 @@ from msgspec import Struct
 
 from proofbook.errors import ProofbookError
 from proofbook.evidence import pictures
-from proofbook.evidence.examine import OPAQUE
+from proofbook.evidence.examine import may_show_pictures
 from proofbook.evidence.reports import HEAD_BYTES
 from proofbook.git.staged import staged_files
 from proofbook.model.review import Clearance
 from proofbook.pipeline import protect
 from proofbook.pipeline.context import Context
+from proofbook.pipeline.sensitive import is_transcript
 
 _OVERLAP = 8192
 
@@ -60,13 +61,13 @@ def guard(context: Context) -> Guarded:
 
 def _objections(context: Context, path: str, blocks: Iterator[bytes], top: Path) -> list[Objection]:
     found: dict[str, Objection] = {}
-    if protect.is_transcript(top / path):
+    if is_transcript(top / path):
         found["transcript"] = Objection(path, "transcript")
     # An address in a spec is a person's own choice; one in a log is somebody else's.
     is_log = "evidence" in PurePosixPath(path).parts
     lines, held = 0, b""
     for block in blocks:
-        if not held and (pictures.sniff(block[:HEAD_BYTES]) or block.startswith(OPAQUE)):
+        if not held and may_show_pictures(block[:HEAD_BYTES]):
             return [Objection(path, "picture")]
         data = held + block
         if pictures.embeds_picture(data):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from proofbook.errors import ProofbookError
 from proofbook.evidence.recordings import read_recordings
-from proofbook.evidence.runs import Run, newest_finished
+from proofbook.evidence.runs import Run, is_surely_run, newest_finished
 from proofbook.evidence.signoffs import read_sign_offs
 from proofbook.model.cards import Card
 from proofbook.pipeline.context import Context
@@ -34,7 +34,9 @@ def prune(
             try:
                 shelf = Shelf(context, card)
                 dated = [run for run in shelf.own_runs if run.time]
-                surplus = [run.path for run in dated[keep_latest:] if run.time and run.time < limit]
+                surplus = [
+                    run.path for run in dated[keep_latest:] if run.time and run.time < limit and is_surely_run(run)
+                ]
                 needed = set(map(os.path.realpath, _needed(context, shelf, history))) if surplus else set()
             except (ProofbookError, OSError) as error:
                 return f"{card.id} keeps all its runs, since it cannot be read: {error}"
@@ -58,7 +60,7 @@ def _needed(context: Context, shelf: Shelf, history: History) -> Iterator[Path]:
     last_pass = next((run for run in runs if run.head and run.head.judgement.verdict == "pass"), None)
     yield folder / "latest"
     for run in runs:
-        waiting = not shelf.has_record(run) and any(r.id not in carried for r in read_recordings(run.path))
+        waiting = not run.head and any(r.id not in carried for r in read_recordings(run.path))
         if waiting or run.name in approved or run in (finished, last_seal, last_pass):
             yield run.path
     if passing := _newest_passing(context, shelf, history):

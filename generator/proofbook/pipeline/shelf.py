@@ -1,7 +1,7 @@
 """One card's folders: its map, runs and recordings, and where a cited path leads."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +14,9 @@ from proofbook.evidence import acmap, runs, seal, signoffs
 from proofbook.evidence.recordings import read_recordings
 from proofbook.evidence.runs import Run
 from proofbook.model.cards import Card
-from proofbook.model.evidence import Exhibit, Fault, Recording
+from proofbook.model.evidence import Examined, Exhibit, Fault, Recording
 from proofbook.model.review import Review
+from proofbook.pipeline.carry import fingerprint
 from proofbook.pipeline.context import Context
 from proofbook.privacy.withholding import Withheld
 
@@ -82,25 +83,36 @@ class Shelf:
     @cached_property
     def recordings(self) -> list[Recording]:
         """Oldest first. Each seal carries all the earlier ones forward."""
-        found = {r.id: r for run in self.own_runs if not self.has_record(run) for r in read_recordings(run.path)}
+        found = {r.id: r for run in self.own_runs if run.head is None for r in read_recordings(run.path)}
         found.update({r.id: r for r in (self.last_review.recordings if self.last_review else ())})
         return sorted(found.values(), key=lambda recording: recording.started)
 
-    def has_record(self, run: Run) -> bool:
-        return run.head is not None
-
     def locate(self, cited: str, first: Run | None) -> Place:
         """Look in the given run, then the card's folder, then the newest earlier run that has the file."""
-        others = (run for run in self._every_run() if first is None or run.path != first.path)
-        if "\0" not in cited:
-            for base in (*([first] if first else ()), self.card.folder), others, (self._old_tree,):
-                for where in base:
-                    if place := self._look(where, cited):
-                        return place
-            for folder in (self.card.folder / "run", self._context.layout.root):
-                if os.path.lexists(path := os.path.normpath(folder / cited)):
-                    return self._place(path, cited)
+        if "\0" in cited:
+            return Place(None, cited, fault="absent")
+        card_level = [] if self._is_shadowed(cited) else [self.card.folder]
+        earlier = [run for run in self._searched_runs if first is None or run.path != first.path]
+        order: list[Run | Path | None] = [first, *card_level, *earlier, self._old_tree if self._reads_old else None]
+        for where in filter(None, order):
+            if place := self._look(where, cited):
+                return place
+        for folder in (self.card.folder / "run", self._context.layout.root):
+            if os.path.lexists(path := os.path.normpath(folder / cited)):
+                return self._place(path, cited)
         return Place(None, cited, fault="absent")
+
+    def shadowed(self, used: Mapping[str, Examined]) -> dict[str, str]:
+        """The files of the card's folder that a run's file of the same name stood in front of, with their hashes."""
+        places = {cited: self._look(self.card.folder, cited) for cited in used if "\0" not in cited}
+        unused = {cited: p.path for cited, p in places.items() if p and p.path and p.path != used[cited].source}
+        return {cited: fingerprint(path)[0] for cited, path in unused.items()}
+
+    def _is_shadowed(self, cited: str) -> bool:
+        """Until it changes, such a file must not take the sealed one's place in the next run."""
+        was = self.last_review.shadowed.get(cited) if self.last_review else None
+        place = self._look(self.card.folder, cited) if was else None
+        return bool(place and place.path and fingerprint(place.path)[0] == was)
 
     def supplied_in(self, run: Run) -> list[str]:
         """The names of the files in a run's evidence folders."""
@@ -118,9 +130,13 @@ class Shelf:
     def _withheld(self) -> Withheld:
         return Withheld(self._context.layout.data, self._context.masker)
 
-    def _every_run(self) -> Iterator[Run]:
-        yield from self.own_runs
-        yield from self.old_runs
+    @cached_property
+    def _reads_old(self) -> bool:
+        return not (self.own_runs and (self.card.folder / acmap.NAME).exists()) and self._old_tree.is_dir()
+
+    @cached_property
+    def _searched_runs(self) -> list[Run]:
+        return [*self.own_runs, *(self.old_runs if self._reads_old else ())]
 
     def _look(self, where: Run | Path, cited: str) -> Place | None:
         folder = where.path if isinstance(where, Run) else where
@@ -149,7 +165,7 @@ class Shelf:
             return Place(None, cited, fault="absent")
         name = real[len(home) + 1 :].replace(os.sep, "/")
         top, _, inside = name.partition("/")
-        run = next((run for run in self._every_run() if run.name == top), None) if inside else None
+        run = next((run for run in self._searched_runs if run.name == top), None) if inside else None
         name = inside if run else name
         pages = ("/" not in name and name.endswith(".html")) or name.endswith(runs.page_names(self.card.id))
         ours = name in _NEVER_EVIDENCE or name.startswith(("failed-diagnostics/", "recordings/"))

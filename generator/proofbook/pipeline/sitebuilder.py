@@ -17,6 +17,8 @@ from proofbook.pipeline import protect
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress, spread
+from proofbook.pipeline.sensitive import card_files, is_sensitive
+from proofbook.pipeline.shield import stageable, stageable_secrets
 from proofbook.pipeline.sitecache import Cache, Part, digest, read_cache, state_of, write_cache
 from proofbook.pipeline.sitefolder import Output, SiteFolder
 from proofbook.pipeline.siteinputs import STRAYS, Inputs, show_pictures
@@ -47,6 +49,7 @@ class SiteBuilder:
         self.parts: dict[str, Part] = {}
         self.cleared, self.withholding = protect.UNASKED, False
         self.written: set[str] = set()
+        self.secrets: list[Path] = []  # files of the cards that were made, which git should not take
         self.errors: dict[str, str] = {}  # of what is no card
 
     @property
@@ -95,6 +98,10 @@ class SiteBuilder:
         documents = (*card.spec_files, *context.catalog.document_files(card.epic))
         if self._inputs.may_be_sensitive(card, history) or show_pictures(documents):
             self.cleared, self.withholding = self._decide()
+            if any(part.cleared not in (None, self.cleared) for part in cache.parts.values()):
+                self.parts = {}
+                self.whole()  # the other cards' pictures must follow the new answer too
+                return
         self._make_cards([card], {card.id: ""}, history)
         self._make_epic(card.epic)
         self._make_front()
@@ -151,19 +158,21 @@ class SiteBuilder:
 
         context, maker = self._context, self._maker
 
-        def work(batch: Sequence[Card]) -> list[tuple[Part, list[str]]]:
+        def work(batch: Sequence[Card]) -> list[tuple[Part, list[str], list[Path]]]:
             done = []
             for standing in standings(context, batch, history, patches=True):
                 part, written = self._stored(prints[standing.card.id], maker.card(standing, history))
                 if self.withholding:
-                    hidden = filter(protect.is_sensitive, protect.card_files(context, standing.card))
+                    hidden = filter(is_sensitive, card_files(context, standing.card))
                     part = replace(part, protected=self._from_root(hidden))
-                done.append((part, written))
+                done.append((part, written, stageable_secrets(context, standing.card)))
             return done
 
         history.loaded()
-        for card, (part, written) in zip(cards, spread(work, cards, self._progress), strict=True):
+        stageable(context)  # asked here, so that the workers share the answer
+        for card, (part, written, secrets) in zip(cards, spread(work, cards, self._progress), strict=True):
             self.parts[_key(card)] = part
+            self.secrets += secrets
             self.written.update(written)
 
     def _stored(self, fingerprint: str, made: "Made") -> tuple[Part, list[str]]:

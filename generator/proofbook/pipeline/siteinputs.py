@@ -11,9 +11,10 @@ import proofbook
 from proofbook.git.history import refs_state
 from proofbook.model.cards import Card
 from proofbook.model.pages import Site
-from proofbook.pipeline import cycles, protect
+from proofbook.pipeline import cycles
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.history import History
+from proofbook.pipeline.sensitive import may_be_sensitive
 from proofbook.pipeline.sitecache import digest, state_of
 from proofbook.pipeline.sitemap import SiteMap
 
@@ -60,7 +61,7 @@ class Inputs:
     def may_be_sensitive(self, card: Card, history: History) -> bool:
         """Whether its page could hold a picture or a transcript, or its folder one that git should not take."""
         return (
-            protect.may_be_sensitive(self._context, card)
+            may_be_sensitive(self._context, card)
             or show_pictures(self._own_specs(card))
             or history.activity.has_transcripts(card.id)
         )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from proofbook.evidence.runs import Run, newest_finished, page_names
 from proofbook.evidence.signoffs import read_sign_offs
 from proofbook.model.cards import Card, Spec
 from proofbook.model.evidence import Examined, Exhibit, Row
-from proofbook.model.review import Review, SignOff
+from proofbook.model.review import Decision, Review, SignOff
 from proofbook.model.verdict import POSITIVE, Judgement
 from proofbook.pipeline.carry import fingerprint
 from proofbook.pipeline.context import Context
@@ -53,7 +53,7 @@ class Standing(Struct, frozen=True):
         return tuple(decision for decision in self.sign_offs if decision.record == self.record)
 
     @property
-    def decision(self) -> Literal["approved", "rejected"] | None:
+    def decision(self) -> Decision | None:
         """The last word. An approval lapses with the pass that it was given on."""
         last = self.decisions[-1].decision if self.decisions else None
         return None if last == "approved" and self.judgement and self.judgement.verdict == "refused" else last

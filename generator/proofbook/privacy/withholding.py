@@ -13,6 +13,7 @@ _SECRETS = "# proofbook: files that hold a secret"
 _END = "# proofbook: end"
 _SECTION = re.compile(rf"^({_PICTURES}|{_SECRETS})\r?\n((?:/.*\n)*?){_END}(?:\r?\n|\Z)", re.MULTILINE)
 _IN_PASSING = f"/**/.*{files.TEMPORARY_SUFFIX}"  # a listed file has such a name while it is written or removed
+_EPIC = re.compile(r"^/features/[^/]+/(?=[A-Z][^/]*\d[^/]*/)")  # a card takes its files along to another epic
 _SPECIAL = re.compile(r"[\\*?\[]| $")
 _UNWRITABLE = re.compile(mark("[^»]*") + r"|[\r\n]")
 
@@ -61,5 +62,6 @@ class Withheld:
             if path.is_relative_to(root):
                 name = path.relative_to(root).as_posix()
                 masked, secrets = self._masker.scan(name.encode(errors="replace").decode())
-                return "/" + _UNWRITABLE.sub("*", _SPECIAL.sub(r"\\\g<0>", masked if secrets else name))
+                line = "/" + _UNWRITABLE.sub("*", _SPECIAL.sub(r"\\\g<0>", masked if secrets else name))
+                return _EPIC.sub("/features/*/", line)
         return ""

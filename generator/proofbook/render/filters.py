@@ -12,6 +12,7 @@ from proofbook.render import ansi, markdown
 from proofbook.render.strings import Strings
 from proofbook.render.text import masks
 from proofbook.render.urls import picture_url, safe_url
+from proofbook.review.reasons import read_reason
 
 _ACTS_IN_DOUBLE_QUOTES = re.compile(r'["$`\\!]')
 
@@ -28,6 +29,7 @@ def filters(t: Strings) -> dict[str, Callable[..., object]]:
         "inline_markdown": partial(markdown.inline, t),
         "ansi": ansi.coloured,
         "ticks": markdown.ticks,
+        "reason": partial(reason, t),
         "shell": shell,
         "masks": masks,
     }
@@ -69,6 +71,11 @@ def size(t: Strings, count: int | None) -> str:
         if count >= scale:
             return f"{count / scale:.1f}\xa0{unit}"
     return f"{count}\xa0B"
+
+
+def reason(t: Strings, text: str) -> str:
+    key, subject = read_reason(text) or ("", "")
+    return t(f"findings.reason.{key}", text, x=subject)
 
 
 def shell(words: Iterable[str]) -> str:

@@ -70,7 +70,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
     ),
     "bad-picture": (
         "evidence-unusable",
-        "`{file}` is cut short or damaged, has over 64 million pixels, or is a kind that pages cannot show (SVG, HEIC).",
+        "`{file}` is damaged, has over 64 million pixels, or is of a kind that pages cannot show (SVG, HEIC).",
         "Save it again as PNG, JPEG or WebP in the open run (`proofbook open {card}`), and cite that.",
     ),
     "too-large": ("evidence-unusable", "`{file}` is larger than a test report or picture may be.", _SUPPLY),

@@ -13,6 +13,7 @@ from proofbook.model.evidence import Examined, Item, Recording
 from proofbook.review.citing import function_name, shortest_names
 from proofbook.review.matcher import Candidate, match
 from proofbook.review.proofs import is_picture
+from proofbook.review.reasons import reason
 
 
 def propose(
@@ -25,7 +26,12 @@ def propose(
 ) -> list[list[Item]]:
     offers = list(_offers(card, change, files, recordings, activity))
     return [
-        [replace(offers[found.candidate][1], score=round(found.score, 2), why=_why(found.words)) for found in matches]
+        [
+            replace(
+                offers[found.candidate][1], score=round(found.score, 2), why=reason("words", ", ".join(found.words))
+            )
+            for found in matches
+        ]
         for matches in match(criteria, [candidate for candidate, _ in offers])
     ]
 
@@ -57,7 +63,3 @@ def _offers(
     for text in activity:
         if text not in subjects:
             yield Candidate("activity", own_id.sub("", text)), Item("activity", text)
-
-
-def _why(words: Sequence[str]) -> str:
-    return f"Shares the words: {', '.join(words)}." if words else "Matches the criteria next to this one."
