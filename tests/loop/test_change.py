@@ -140,3 +140,12 @@ def test_recorded_code_is_not_taken_as_fresh_where_git_is_missing(box, run_tests
     box.write("till.py", "BALANCE = 1\n")
     box.env["PATH"] = str(box.bin)
     assert box.attest().rules == {"code-changed"}
+
+
+def test_a_commit_that_only_the_cards_cycle_reports_is_the_cards(box):
+    box.card()
+    head = box.commit("tcr: round the amount", {"rounding.py": "DIGITS = 2\n"})
+    events = [{"type": "cycle:start", "storyId": CARD}, {"type": "cycle:tcr", "commitHash": head[:12], "message": "x"}]
+    lines = (json.dumps({**event, "cycleId": "20250506-070809-77", "ts": 1746515289}) + "\n" for event in events)
+    box.write(".roll/loop/events.ndjson", "".join(lines))
+    assert "DIGITS = 2" in box.attest().page

@@ -1,10 +1,11 @@
 """What a card owes beyond its rows."""
 
+import subprocess
 import sys
 
 import pytest
 
-from harness import CARD, CRITERIA, cite, png
+from harness import CARD, CRITERIA, PROOFBOOK, cite, png
 
 LOG = cite("evidence/run.log")
 EXEMPT = "screenshot_exempt: nothing is drawn\n"
@@ -142,3 +143,20 @@ def test_a_deliverable_command_is_met_only_by_a_passing_recording(box):
     box.write(box.base / "broken", "")
     box.run("record", CARD, "--", sys.executable, "../check.py")
     assert box.attest().rules == {"mode-unmet"}
+
+
+def test_the_fix_for_a_declared_pipeline_can_be_typed_as_it_stands(box):
+    box.delivered()
+    box.spec(front="deliverable_cmd: echo paid | grep paid\n")
+    fix = box.attest().json["findings"][0]["fix"].split("`")[1]
+    subprocess.run(fix.replace("proofbook", PROOFBOOK, 1), shell=True, cwd=box.root, env=box.env, check=True)
+    assert box.attest().code == 0
+
+
+def test_a_fresh_screenshot_of_a_criterion_takes_the_place_of_an_old_one(box):
+    box.card(["The refusal is red [visual-evidence]"])
+    for balance, name in enumerate(("ac1.png", "ac1-again.png")):
+        box.write("till.py", f"BALANCE = {balance}\n")
+        box.record("--ac", "1")
+        box.write(box.ask("open", CARD).json["runDir"] + f"/screenshots/{name}", png())
+        assert box.attest().statuses == ["pass-with-evidence"]

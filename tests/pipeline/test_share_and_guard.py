@@ -116,3 +116,11 @@ def test_as_a_hook_the_guard_stops_the_commit(box, how):
     with pytest.raises(Exception, match="non-zero exit status"):
         box.git("commit", how, "Leak")
     assert box.git("rev-parse", "HEAD") == head
+
+
+def test_a_summary_says_which_criterion_rests_on_a_flaky_test(box):
+    box.card(CRITERIA[:1])
+    box.supply("evidence/r.xml", '<testsuite><testcase name="pays"><flakyFailure/></testcase></testsuite>')
+    box.claim([cite("evidence/r.xml")])
+    assert "(flaky)" in box.run("attest", CARD).out
+    assert "flaky" in box.run("share", CARD, "--format", "md", "-o", "-").out.lower()

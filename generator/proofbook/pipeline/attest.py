@@ -135,7 +135,8 @@ def _seal(
     sources = {name: file.source for name, file in examined.items() if file.source}
     foreign = {name: source for name, source in sources.items() if source != real / name}
     # Files are listed in .gitignore before they are written, so that no moment is unsafe.
-    hidden = {run / name for name, source in sources.items() if is_sensitive(source)}
+    known = {path.resolve() for path in sensitive}
+    hidden = {run / name for name, source in sources.items() if source in known}
     hidden |= {run / name for name in transcripts}
     secret, clean = _secrets(desk, run, examined)
     withholding = shield(context, card.id, [*sensitive, *hidden], secret, clean)

@@ -15,7 +15,7 @@ from proofbook.evidence import acmap, runs
 from proofbook.evidence.runs import Run
 from proofbook.model.cards import Card, Criterion
 from proofbook.model.change import Change
-from proofbook.model.evidence import Examined, Item, Row
+from proofbook.model.evidence import Examined, Exhibit, Item, Row
 from proofbook.pipeline import carry
 from proofbook.pipeline.code import Code, code_for
 from proofbook.pipeline.context import Context
@@ -25,7 +25,7 @@ from proofbook.pipeline.owntests import OwnTests
 from proofbook.pipeline.shelf import Shelf
 from proofbook.review import attempts, drafter, links, naming
 from proofbook.review.links import Link
-from proofbook.review.proofs import Docket, is_picture, weigh
+from proofbook.review.proofs import Docket, is_before_picture, is_picture, weigh
 from proofbook.review.reasons import reason
 
 
@@ -168,17 +168,17 @@ class Desk:
         return "failed" in self._results(link)
 
     def _pictures(self, criterion: Criterion) -> list[Item]:
-        """Screenshots whose name holds the criterion's number."""
-        return [
-            Item(
-                "screenshot",
-                basename(file.exhibit.path),
-                file.exhibit.path,
-                why=reason("file-name", criterion.number),
-            )
-            for file in self._supplied([*self.evidence.at_home, *self.evidence.inherited])
-            if is_picture(file.exhibit) and criterion.number in naming.numbers_in(basename(file.exhibit.path))
-        ]
+        """Screenshots whose name holds the criterion's number. Fresh ones take the place of those of older code."""
+        named = [e for e in self._supplied_pictures if criterion.number in naming.numbers_in(basename(e.path))]
+        if any(not exhibit.outdated_by and not is_before_picture(exhibit) for exhibit in named):
+            named = [exhibit for exhibit in named if not exhibit.outdated_by or is_before_picture(exhibit)]
+        why = reason("file-name", criterion.number)
+        return [Item("screenshot", basename(exhibit.path), exhibit.path, why=why) for exhibit in named]
+
+    @cached_property
+    def _supplied_pictures(self) -> list[Exhibit]:
+        supplied = (*self.evidence.at_home, *self.evidence.inherited)
+        return [file.exhibit for file in supplied if is_picture(file.exhibit) and not file.exhibit.recording]
 
     def _proposals(self, activity: Sequence[str]) -> list[list[Item]]:
         from proofbook.review.proposals import propose

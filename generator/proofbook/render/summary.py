@@ -70,7 +70,8 @@ def _finding(t: Strings, finding: Told) -> str:
 def _criterion(t: Strings, ruling: Ruling) -> str:
     sign = "✅" if ruling.status in POSITIVE else "❌" if ruling.status == "fail" else "⚠️"
     words = _BOLD.sub(lambda found: found[1] or found[2], ruling.text)
-    return f"- {sign} **AC{ruling.number} · {t(f'review.status.{ruling.status}')}** · {_text(words)}"
+    flaky = f" · {t('review.flaky')}" * any(case.flaky for proof in ruling.proofs for case in proof.cases)
+    return f"- {sign} **AC{ruling.number} · {t(f'review.status.{ruling.status}')}{flaky}** · {_text(words)}"
 
 
 def _section(t: Strings, title: str, items: list[str], room: int) -> list[str]:

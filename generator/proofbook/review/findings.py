@@ -129,14 +129,20 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "The criterion's words have changed since its evidence was bound to it.",
         "If the evidence still proves it, run `proofbook confirm {card} {n}`; else " + _RECORD + ".",
     ),
+    "recording-stale": (
+        "code-changed",
+        "The code has changed since `{command}` was recorded: `{files}`.",
+        "Record it again (another command needs `--replace`), "
+        "or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
+    ),
     "code-changed": (
         "code-changed",
         "The code has changed since `{file}` was made: `{files}`.",
-        "Record or supply that evidence again, or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
+        "Supply it again after `proofbook open {card}`, or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
     ),
     "code-unknown": (
         "code-changed",
-        "The code differs from when `{file}` was made, at a commit that this clone lacks.",
+        "git cannot show here that the code is as it was when `{file}` was made.",
         "Record or supply that evidence again, or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
     ),
     "screenshot-mode": (

@@ -68,7 +68,7 @@ def weigh(item: Item, docket: Docket) -> tuple[Proof, Objection | None]:
     cases = _cited_cases(item, file, docket)
     objection = _fault(item, file.exhibit)
     if not objection and not item.reproduction:
-        objection = _failure(item, file, cases, recording) or _gap(item, file, docket) or _age(file.exhibit)
+        objection = _failure(item, file, cases, recording) or _gap(item, file, docket) or _age(file.exhibit, recording)
     shown = cases if item.tests else cases[:MOST_CASES_SHOWN]
     proof = Proof(
         item.label or basename(file.exhibit.path),
@@ -142,12 +142,14 @@ def _gap(item: Item, file: Examined, docket: Docket) -> Objection | None:
     return None
 
 
-def _age(exhibit: Exhibit) -> Objection | None:
+def _age(exhibit: Exhibit, recording: Recording | None) -> Objection | None:
     # A `before-` picture is meant to show older code.
     if not exhibit.outdated_by or is_before_picture(exhibit):
         return None
     if exhibit.outdated_by == UNKNOWN_FILES:
         return "code-unknown", {"file": exhibit.path}
+    if recording:
+        return "recording-stale", {"command": shlex.join(recording.command), "files": listed(exhibit.outdated_by)}
     return "code-changed", {"file": exhibit.path, "files": listed(exhibit.outdated_by)}
 
 

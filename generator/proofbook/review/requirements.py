@@ -16,6 +16,7 @@ from proofbook.review.proofs import Docket, is_before_picture, is_picture
 
 DECLARED_COMMANDS = ("command", "external-smoke")
 _SCREENSHOT_WORDS = re.compile(r"screen[ -]?shot|截图|截圖|截屏|スクリーンショット", re.IGNORECASE)
+_SHELL_SYNTAX = re.compile(r"[|&;<>$`*?()~]|^\w+=")
 _MARK = "[visual-evidence]"
 
 Owed = tuple[Requirement, list[Finding]]
@@ -109,8 +110,10 @@ def _declared(docket: Docket, kind: str, source: str, command: str, criteria: Se
         sound = not (log.fault or log.outdated_by or (log.summary and (log.summary.failed or not log.summary.proves)))
         if recording.succeeded and sound and runs_command(recording.command, command):
             return Requirement(kind, source, "met", command, shlex.join(recording.command)), []
-    findings = [finding("unverified-criterion", docket.card, criterion, command=command) for criterion in criteria]
-    findings = findings or [finding("unverified-command", docket.card, command=command)]
+    # Typed as it stands, a pipeline would be recorded only up to its first pipe.
+    typed = shlex.join(("sh", "-c", command)) if _SHELL_SYNTAX.search(command) else command
+    findings = [finding("unverified-criterion", docket.card, criterion, command=typed) for criterion in criteria]
+    findings = findings or [finding("unverified-command", docket.card, command=typed)]
     return Requirement(kind, source, "unverified", command), findings
 
 
