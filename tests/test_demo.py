@@ -10,7 +10,7 @@ import pytest
 
 from harness import Sandbox, contents, holds_picture
 from proofbook.evidence.reports import read_report
-from proofbook.pipeline import demo
+from proofbook.pipeline.sample import demo
 
 PROJECT = Path(__file__).parents[1]
 VERDICTS = {

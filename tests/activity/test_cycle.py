@@ -3,8 +3,7 @@ import time
 
 import pytest
 
-from harness import CARD
-from loop import (
+from cycle_samples import (
     CYCLE,
     EVENTS,
     LEDGER,
@@ -19,6 +18,7 @@ from loop import (
     started,
     told,
 )
+from harness import CARD
 
 
 def explain(box, part, *events, cycle=CYCLE):

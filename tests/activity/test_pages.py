@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import CARD
-from loop import (
+from cycle_samples import (
     CYCLE,
     EVENTS,
     HASH,
@@ -25,6 +24,7 @@ from loop import (
     started,
     told,
 )
+from harness import CARD
 from proofbook.activity import lines as reading
 from proofbook.activity.records import Event, Row
 from proofbook.activity.signals import FOLDS

@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from harness import CARD
-from loop import (
+from cycle_samples import (
     CYCLE,
     EVENTS,
     HASH,
@@ -19,6 +18,7 @@ from loop import (
     started,
     told,
 )
+from harness import CARD
 from proofbook.activity.trails import KEPT_EVENTS
 
 OTHER = "20250506-090000-52"

@@ -1,7 +1,7 @@
 import pytest
 
+from cycle_samples import CYCLE, EVENTS, append, ended, eventful, started
 from harness import CARD, Sandbox, contents
-from loop import CYCLE, EVENTS, append, ended, eventful, started
 
 HOSTILE = "<script>document.title='taken'</script>" + "unbroken" * 30
 SCORECARD = f"| Capability | 1.0 | 1.1 | Target |\n|-|-|-|-|\n| {HOSTILE} | S | A | S |\n| Receipts | | B | S |\n"

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness import png
-from proofbook.pipeline.traces import write_trace
+from proofbook.pipeline.tracing.export import write_trace
 from trace_samples import REFUND_STEPS, actf, actf_step, image_block, roller_run, sample, save
 from workflow_samples import kilin_data
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import loop
+import cycle_samples as loop
 from harness import CARD, CRITERIA, GREEN_LOG, OPEN_RUN, RED_LOG, Sandbox, cite, png
 from scenes import tree
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofbook.model.cards import Criterion
-from proofbook.review.matcher import MAX_MATCHES, Candidate, match
+from proofbook.review.matcher import MOST_MATCHES, Candidate, match
 from proofbook.review.words import terms
 
 
@@ -117,7 +117,7 @@ def test_context_matches_but_ranks_below_the_text():
 def test_many_tests_are_cut_short_and_do_not_crowd_out_a_screenshot():
     offered = [*named(*["test_dark_theme"] * 500), Candidate("screenshot", "dark-theme-phone.png")]
     [row] = match(criteria("There is a dark theme"), offered)
-    assert [found.candidate for found in row] == [*range(MAX_MATCHES), 500]
+    assert [found.candidate for found in row] == [*range(MOST_MATCHES), 500]
 
 
 def test_each_of_a_hundred_criteria_finds_its_test_among_thousands():

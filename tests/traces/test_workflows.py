@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import contents
-from proofbook.pipeline.traces import write_trace
+from proofbook.pipeline.tracing.export import write_trace
 from proofbook.render.graph import lay_out
 from proofbook.traces import kilin_events, kilin_runs
 from proofbook.traces.kilin_data import KilinData

@@ -33,7 +33,7 @@ def index_command(as_json: bool) -> int:
 @json_option
 def cards_command(as_json: bool) -> int:
     """List the cards, with their states and verdicts."""
-    from proofbook.pipeline.listing import card_lines
+    from proofbook.pipeline.card.listing import card_lines
 
     lines = card_lines(project())
     for line in lines:

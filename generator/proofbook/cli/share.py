@@ -71,8 +71,8 @@ def share_command(
 @json_option
 def visibility_command(as_json: bool) -> int:
     """Say who can read this repository, how we know, and what follows."""
-    from proofbook.pipeline.protect import clearance
-    from proofbook.pipeline.shield import shield_archive
+    from proofbook.pipeline.safety.protect import clearance
+    from proofbook.pipeline.safety.shield import shield_archive
 
     context = project()
     exposure, cleared = context.exposure, clearance(context)

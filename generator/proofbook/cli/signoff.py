@@ -71,7 +71,7 @@ def runs_command() -> None:
 @json_option
 def list_command(card: str | None, as_json: bool) -> int:
     """List one card's runs, or every card's, newest first."""
-    from proofbook.pipeline.listing import runs_of
+    from proofbook.pipeline.card.listing import runs_of
 
     lines = runs_of(project(), card)
     if as_json:
@@ -99,7 +99,7 @@ def list_command(card: str | None, as_json: bool) -> int:
 @json_option
 def show_command(card: str, run: str | None, as_json: bool) -> int:
     """Show a run as it is judged now, with its sign-offs. Default: the newest."""
-    from proofbook.pipeline.standing import finished_standing
+    from proofbook.pipeline.card.standing import finished_standing
 
     standing, review, _ = finished_standing(project(), card, run)
     if as_json:

@@ -45,7 +45,7 @@ def demo_command(folder: Path, as_json: bool) -> int:
 
     The shop is made in DIR (default: proofbook-demo), with a git history of its own.
     """
-    from proofbook.pipeline.demo import make_demo
+    from proofbook.pipeline.sample.demo import make_demo
 
     demo = make_demo(folder.absolute())
     if as_json:

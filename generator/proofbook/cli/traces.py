@@ -32,7 +32,7 @@ def trace_command(path: Path, out: Path, language: "Language | None", as_json: b
 
     PATH is a Roller run folder, Kilin's data directory or JSON output, or a Claude Code, Codex, ACTF or ATIF log.
     """
-    from proofbook.pipeline.traces import write_trace
+    from proofbook.pipeline.tracing.export import write_trace
 
     done = write_trace(path, out, _project_if_any(language), language)
     if as_json:
@@ -60,7 +60,7 @@ def view_command(
 
     PATH is anything that `trace` takes. Ctrl-C stops the server.
     """
-    from proofbook.pipeline.viewer import viewing
+    from proofbook.pipeline.viewing.server import viewing
 
     context = _project_if_any(language) if path else project(language)
     wanted = DEFAULT_PORT if port is None else port

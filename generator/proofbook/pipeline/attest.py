@@ -15,15 +15,16 @@ from proofbook.model.cards import Card
 from proofbook.model.evidence import Examined, Exhibit
 from proofbook.model.review import Clearance, Review
 from proofbook.model.trace import Trajectory
-from proofbook.pipeline import carry, pages, protect
 from proofbook.pipeline.build import refresh
+from proofbook.pipeline.card import carry, pages
+from proofbook.pipeline.card.desk import Desk
+from proofbook.pipeline.card.history import History
+from proofbook.pipeline.card.shelf import card_lock
+from proofbook.pipeline.card.standing import unsealed_review
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.desk import Desk
-from proofbook.pipeline.history import History
-from proofbook.pipeline.sensitive import TRACES, card_files, holds_secret, is_sensitive
-from proofbook.pipeline.shelf import card_lock
-from proofbook.pipeline.shield import shield, stageable_secrets
-from proofbook.pipeline.standing import unsealed_review
+from proofbook.pipeline.safety import protect
+from proofbook.pipeline.safety.sensitive import TRACES, card_files, holds_secret, is_sensitive
+from proofbook.pipeline.safety.shield import shield, stageable_secrets
 from proofbook.render.review import review_page
 from proofbook.review.proofs import Docket, is_picture
 
@@ -83,7 +84,7 @@ def attest_card(
 def _transcripts(desk: Desk, traces: Sequence[Path]) -> dict[str, Trajectory]:
     """By their path in the run. Those of the run before stay until others are given."""
     if traces:
-        from proofbook.pipeline.traces import for_review
+        from proofbook.pipeline.tracing.export import for_review
         from proofbook.traces.detect import read_trajectory
 
         read = (for_review(read_trajectory(path), desk.context.masker) for path in traces)

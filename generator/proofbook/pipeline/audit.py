@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from proofbook.model.verdict import Finding
+from proofbook.pipeline.card.history import History
+from proofbook.pipeline.card.standing import Standing, survey
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress
-from proofbook.pipeline.standing import Standing, survey
 from proofbook.review.findings import finding, listed
 
 

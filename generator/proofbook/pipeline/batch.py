@@ -6,13 +6,13 @@ from contextlib import suppress
 from proofbook.errors import ProofbookError
 from proofbook.evidence import runs
 from proofbook.model.cards import Card
-from proofbook.pipeline import protect
 from proofbook.pipeline.attest import attest_card
+from proofbook.pipeline.card.history import History
+from proofbook.pipeline.card.shelf import Shelf
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress, spread
-from proofbook.pipeline.sensitive import may_be_sensitive
-from proofbook.pipeline.shelf import Shelf
+from proofbook.pipeline.safety import protect
+from proofbook.pipeline.safety.sensitive import may_be_sensitive
 
 
 def attest_waiting(context: Context, progress: Progress | None) -> dict[str, str]:

@@ -10,13 +10,13 @@ from proofbook import files
 from proofbook.errors import ProofbookError
 from proofbook.model.cards import Card
 from proofbook.model.review import Clearance
-from proofbook.pipeline import protect
+from proofbook.pipeline.card.history import History
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress
-from proofbook.pipeline.shield import release, shield
-from proofbook.pipeline.sitebuilder import SiteBuilder
-from proofbook.pipeline.sitecache import digest
+from proofbook.pipeline.safety import protect
+from proofbook.pipeline.safety.shield import release, shield
+from proofbook.pipeline.site.builder import SiteBuilder
+from proofbook.pipeline.site.cache import digest
 from proofbook.project.index import write_index
 
 

@@ -11,9 +11,9 @@ from proofbook.errors import ProofbookError
 from proofbook.model.cards import Card, Criterion
 from proofbook.model.evidence import Row
 from proofbook.model.verdict import POSITIVE, Judgement
+from proofbook.pipeline.card.desk import Desk
+from proofbook.pipeline.card.shelf import card_lock
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.desk import Desk
-from proofbook.pipeline.shelf import card_lock
 from proofbook.review.binding import place
 from proofbook.review.judge import judge
 

@@ -74,7 +74,7 @@ def _remove_doomed(context: Context, homes: Sequence[Path]) -> None:
     found = [home / name for home in filter(os.path.isdir, homes) for name in os.listdir(home) if _is_doomed(name)]
     if not found:
         return
-    from proofbook.pipeline.shield import withheld_list
+    from proofbook.pipeline.safety.shield import withheld_list
 
     layout = context.layout
     with files.locked(layout.cache, "gc"):

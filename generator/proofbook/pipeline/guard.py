@@ -13,9 +13,9 @@ from proofbook.evidence.examine import may_show_pictures
 from proofbook.evidence.reports import HEAD_BYTES
 from proofbook.git.staged import staged_files
 from proofbook.model.review import Clearance
-from proofbook.pipeline import protect
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.sensitive import is_transcript
+from proofbook.pipeline.safety import protect
+from proofbook.pipeline.safety.sensitive import is_transcript
 
 _OVERLAP = 8192
 

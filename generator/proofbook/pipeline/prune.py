@@ -10,12 +10,12 @@ from proofbook.evidence.recordings import read_recordings
 from proofbook.evidence.runs import Run, is_surely_run, newest_finished
 from proofbook.evidence.signoffs import read_sign_offs
 from proofbook.model.cards import Card
+from proofbook.pipeline.card.history import History
+from proofbook.pipeline.card.shelf import Shelf, card_lock
+from proofbook.pipeline.card.standing import standing
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.gc import doom
-from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import is_large, spread
-from proofbook.pipeline.shelf import Shelf, card_lock
-from proofbook.pipeline.standing import standing
 from proofbook.review import attempts
 
 

@@ -20,15 +20,15 @@ from proofbook.model.cards import Card
 from proofbook.model.change import CodeState
 from proofbook.model.evidence import Recording
 from proofbook.model.tests import Case
-from proofbook.pipeline import carry
-from proofbook.pipeline.code import code_for, may_be_by_product
+from proofbook.pipeline.card import carry
+from proofbook.pipeline.card.code import code_for, may_be_by_product
+from proofbook.pipeline.card.desk import Desk
+from proofbook.pipeline.card.shelf import card_lock
+from proofbook.pipeline.card.staging import Stage, Watch
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.desk import Desk
 from proofbook.pipeline.drafting import criteria_numbered, run_environment
-from proofbook.pipeline.sensitive import is_sensitive
-from proofbook.pipeline.shelf import card_lock
-from proofbook.pipeline.shield import shield, stageable_secrets
-from proofbook.pipeline.staging import Stage, Watch
+from proofbook.pipeline.safety.sensitive import is_sensitive
+from proofbook.pipeline.safety.shield import shield, stageable_secrets
 from proofbook.privacy.masking import Masker, secret_values
 from proofbook.review import attempts, naming
 from proofbook.review.citing import function_name

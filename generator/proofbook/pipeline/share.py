@@ -10,10 +10,11 @@ from proofbook import files
 from proofbook.errors import ProofbookError
 from proofbook.model.pages import ReviewPage
 from proofbook.model.review import Clearance
-from proofbook.pipeline import pages, protect
+from proofbook.pipeline.card import pages
+from proofbook.pipeline.card.pages import Budget
+from proofbook.pipeline.card.standing import finished_standing
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.pages import Budget
-from proofbook.pipeline.standing import finished_standing
+from proofbook.pipeline.safety import protect
 from proofbook.render.review import review_page
 from proofbook.render.summary import markdown_summary
 from proofbook.review.proofs import is_picture

@@ -9,10 +9,10 @@ from proofbook.errors import ProofbookError
 from proofbook.evidence.signoffs import append_sign_off
 from proofbook.model.review import Actor, Decision, SignOff
 from proofbook.pipeline.build import refresh
+from proofbook.pipeline.card.shelf import card_lock
+from proofbook.pipeline.card.standing import Standing, standing_of
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.shelf import card_lock
-from proofbook.pipeline.sitecache import state_of
-from proofbook.pipeline.standing import Standing, standing_of
+from proofbook.pipeline.site.cache import state_of
 
 _POLL_SECONDS = 0.2
 

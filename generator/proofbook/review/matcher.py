@@ -18,16 +18,16 @@ from msgspec import Struct
 from proofbook.model.cards import Criterion
 from proofbook.review.words import roots, spellings, terms
 
-MAX_MATCHES = 10  # of one kind for one criterion: what a person will read before confirming
+MOST_MATCHES = 10  # of one kind for one criterion: what a person will read before confirming
 
 _CONTEXT_WEIGHT = 0.5  # beside a word of the text
-_MIN_SCORE = 0.08  # below this, two texts share a stray word
-_MIN_OF_CRITERIONS_BEST = 1 / 3  # a criterion often has several pieces of evidence, some worded more closely
-_MIN_OF_CANDIDATES_BEST = 1 / 2  # a candidate seldom serves a criterion that it fits much worse than another
+_LEAST_SCORE = 0.08  # below this, two texts share a stray word
+_LEAST_OF_CRITERIONS_BEST = 1 / 3  # a criterion often has several pieces of evidence, some worded more closely
+_LEAST_OF_CANDIDATES_BEST = 1 / 2  # a candidate seldom serves a criterion that it fits much worse than another
 # A pair's standing is a geometric mean of two ratios: its score over the length of all the candidate's scores (with
 # this weight), and over the criterion's best. The least standing is where precision and recall meet on real specs.
 _CANDIDATES_SAY = 0.6
-_MIN_STANDING = 0.42
+_LEAST_STANDING = 0.42
 
 # Weights are multiplied as integers. The product of two unit vectors then fits a 32-bit lane with room for rounding.
 _ONE = 1 << 15
@@ -58,7 +58,7 @@ def match(criteria: Sequence[Criterion], candidates: Sequence[Candidate]) -> lis
         found = []
         for index, score in ranking:
             kind, other = candidates[index].kind, offered[index]
-            if taken[kind] < MAX_MATCHES and (shared := other.keys() & own):
+            if taken[kind] < MOST_MATCHES and (shared := other.keys() & own):
                 taken[kind] += 1
                 words = spellings(criterion.text, {term: vector[term] * other[term] for term in shared})
                 found.append(Match(index, round(score, 3), words))
@@ -69,14 +69,14 @@ def match(criteria: Sequence[Criterion], candidates: Sequence[Candidate]) -> lis
 def _rankings(asked: list[Vector], offered: list[Vector]) -> Iterator[list[tuple[int, float]]]:
     """For each criterion, the candidates that stand out, with their scores, best first."""
     table = _products(asked, offered)
-    floors = [_MIN_OF_CANDIDATES_BEST * max(scores, default=0) for scores in table]
+    floors = [_LEAST_OF_CANDIDATES_BEST * max(scores, default=0) for scores in table]
     rivalries = [math.hypot(*scores) ** _CANDIDATES_SAY for scores in table]
     flat = array("I", b"".join(table))
     for position in range(len(asked)):
         scores = flat[position :: len(asked)]
         best = max(scores, default=0)
-        least = max(_MIN_SCORE * _ONE**2, _MIN_OF_CRITERIONS_BEST * best)
-        bar = _MIN_STANDING * best ** (1 - _CANDIDATES_SAY)
+        least = max(_LEAST_SCORE * _ONE**2, _LEAST_OF_CRITERIONS_BEST * best)
+        bar = _LEAST_STANDING * best ** (1 - _CANDIDATES_SAY)
         standing = [
             (index, score / _ONE**2)
             for index, score in enumerate(scores)

@@ -12,11 +12,11 @@ from proofbook.git.history import refs_state
 from proofbook.model.cards import Card
 from proofbook.model.pages import Site
 from proofbook.pipeline import cycles
+from proofbook.pipeline.card.history import History
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.history import History
-from proofbook.pipeline.sensitive import may_be_sensitive
-from proofbook.pipeline.sitecache import digest, state_of
-from proofbook.pipeline.sitemap import SiteMap
+from proofbook.pipeline.safety.sensitive import may_be_sensitive
+from proofbook.pipeline.site.cache import digest, state_of
+from proofbook.pipeline.site.sitemap import SiteMap
 
 STRAYS = ""  # among the facts, the key of the cycles of no known card
 

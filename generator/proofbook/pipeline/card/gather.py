@@ -15,9 +15,9 @@ from proofbook.model.change import Change, CodeState
 from proofbook.model.evidence import Examined, Exhibit, Recording, Row
 from proofbook.model.review import Review
 from proofbook.model.tests import Case
-from proofbook.pipeline.code import Code
+from proofbook.pipeline.card.code import Code
+from proofbook.pipeline.card.shelf import EVIDENCE_FOLDERS, Place, Shelf
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.shelf import EVIDENCE_FOLDERS, Place, Shelf
 from proofbook.review import attempts
 from proofbook.review.proofs import Docket, is_picture
 

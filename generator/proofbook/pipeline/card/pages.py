@@ -17,8 +17,8 @@ from proofbook.model.pages import Log, ReviewPage, Shift
 from proofbook.model.review import Clearance, Review
 from proofbook.model.trace import Trajectory
 from proofbook.model.verdict import POSITIVE
+from proofbook.pipeline.card.standing import Standing
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.standing import Standing
 from proofbook.review import attempts
 
 _MARGIN = 16 * 1024  # read past a cut, so that a secret across it is masked whole

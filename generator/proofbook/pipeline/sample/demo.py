@@ -18,11 +18,11 @@ from proofbook.errors import ProofbookError
 from proofbook.pipeline.attest import Attested, attest
 from proofbook.pipeline.build import BuildOptions, build
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.demo_story import Commit, Delivery, Story, write_cycle
 from proofbook.pipeline.drafting import open_run
 from proofbook.pipeline.record import Request, record
+from proofbook.pipeline.sample.story import Commit, Delivery, Story, write_cycle
 from proofbook.pipeline.signoff import decide
-from proofbook.pipeline.traces import write_trace
+from proofbook.pipeline.tracing.export import write_trace
 from proofbook.project.layout import Layout
 
 _SAMPLE = Path(proofbook_sample.__file__).parent

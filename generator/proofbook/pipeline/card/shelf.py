@@ -16,7 +16,7 @@ from proofbook.evidence.runs import Run
 from proofbook.model.cards import Card
 from proofbook.model.evidence import Examined, Exhibit, Fault, Recording
 from proofbook.model.review import Review
-from proofbook.pipeline.carry import fingerprint
+from proofbook.pipeline.card.carry import fingerprint
 from proofbook.pipeline.context import Context
 from proofbook.privacy.withholding import Withheld
 

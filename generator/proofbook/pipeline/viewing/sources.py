@@ -7,9 +7,9 @@ from pathlib import Path
 from proofbook.errors import ProofbookError
 from proofbook.model.settings import Language
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.sitemap import SiteMap
-from proofbook.pipeline.trace_style import FRONT, Style
-from proofbook.pipeline.traces import trace_pages
+from proofbook.pipeline.site.sitemap import SiteMap
+from proofbook.pipeline.tracing.export import trace_pages
+from proofbook.pipeline.tracing.style import FRONT, Style
 from proofbook.render.live import Ballot
 from proofbook.traces.loose import confined
 
@@ -69,7 +69,7 @@ class Archive:
 
 
 def _ballot(context: Context, card: str) -> Ballot | None:
-    from proofbook.pipeline.standing import standing_of
+    from proofbook.pipeline.card.standing import standing_of
 
     try:
         now, _ = standing_of(context, card)

@@ -11,7 +11,7 @@ from proofbook.git.history import find_commits
 from proofbook.model.change import Change
 from proofbook.model.ids import ids_in
 from proofbook.model.tests import Case
-from proofbook.pipeline.claims import claims_in
+from proofbook.pipeline.card.claims import claims_in
 from proofbook.pipeline.context import Context
 from proofbook.review import paths
 from proofbook.review.citing import function_name

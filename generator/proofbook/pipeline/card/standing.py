@@ -17,12 +17,12 @@ from proofbook.model.cards import Card, Spec
 from proofbook.model.evidence import Examined, Exhibit, Row
 from proofbook.model.review import Decision, Review, SignOff
 from proofbook.model.verdict import POSITIVE, Judgement
-from proofbook.pipeline.carry import fingerprint
+from proofbook.pipeline.card.carry import fingerprint
+from proofbook.pipeline.card.gather import Gatherer, as_recorded, remembered
+from proofbook.pipeline.card.history import History
+from proofbook.pipeline.card.shelf import Shelf
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.gather import Gatherer, as_recorded, remembered
-from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress, spread
-from proofbook.pipeline.shelf import Shelf
 from proofbook.review.binding import place
 from proofbook.review.judge import judge
 from proofbook.review.links import as_it_stands

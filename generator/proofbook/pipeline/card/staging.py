@@ -12,7 +12,7 @@ from proofbook import files
 from proofbook.evidence.examine import examine
 from proofbook.model.evidence import Examined
 from proofbook.model.tests import Case
-from proofbook.pipeline import carry
+from proofbook.pipeline.card import carry
 from proofbook.privacy.masking import Masker
 from proofbook.review.citing import shortest_names
 

@@ -14,7 +14,7 @@ from proofbook.evidence.pictures import without_pictures
 from proofbook.files import MB
 from proofbook.model.packet import Metric, Packet
 from proofbook.model.workflow import WAITING, Attempt, Failure, History, Node, Output, WorkflowRun
-from proofbook.pipeline.trace_style import FRONT, INNER, Style
+from proofbook.pipeline.tracing.style import FRONT, INNER, Style
 from proofbook.privacy.masking import Masker
 from proofbook.render.workflow import WorkflowPage, newest_first, pressing_run, render_workflow
 from proofbook.traces import kilin_events, kilin_runs

@@ -12,8 +12,8 @@ from proofbook.errors import ProofbookError, shown_path
 from proofbook.model.settings import Language
 from proofbook.model.trace import Passage, StepCount, Tool, Trajectory
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.excerpts import Cutter, passages
-from proofbook.pipeline.trace_style import FRONT, INNER, Style, TracePages
+from proofbook.pipeline.tracing.excerpts import Cutter, passages
+from proofbook.pipeline.tracing.style import FRONT, INNER, Style, TracePages
 from proofbook.privacy.masking import Masker
 from proofbook.traces.detect import detect
 
@@ -51,10 +51,10 @@ def trace_pages(source: Path, style: Style) -> tuple[str, TracePages]:
     """The source's format, and its pages."""
     kind = detect(source)
     if kind.startswith("kilin"):
-        from proofbook.pipeline.workflow_pages import WorkflowPages
+        from proofbook.pipeline.tracing.workflow_pages import WorkflowPages
 
         return kind, WorkflowPages(source, kind, style)
-    from proofbook.pipeline.trajectory_pages import LogPages, RollerPages
+    from proofbook.pipeline.tracing.trajectory_pages import LogPages, RollerPages
 
     return kind, (RollerPages if kind == "roller" else LogPages)(source, style)
 

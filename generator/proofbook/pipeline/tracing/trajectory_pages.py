@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from proofbook.model.rollouts import Round, Sample
 from proofbook.model.trace import Passage, Step, Tool, Trajectory
-from proofbook.pipeline.excerpts import Cutter, passages
-from proofbook.pipeline.trace_style import FRONT, INNER, Style
+from proofbook.pipeline.tracing.excerpts import Cutter, passages
+from proofbook.pipeline.tracing.style import FRONT, INNER, Style
 from proofbook.render.trajectory import Overview, TimelinePage, render_run
 from proofbook.traces.detect import read_trajectory
 from proofbook.traces.roller import RollerFolder

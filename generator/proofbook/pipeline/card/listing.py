@@ -2,9 +2,9 @@
 
 from proofbook.model.pages import Attention, CardLine, RunLine
 from proofbook.model.verdict import POSITIVE
+from proofbook.pipeline.card.history import History
+from proofbook.pipeline.card.standing import Standing, survey
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.history import History
-from proofbook.pipeline.standing import Standing, survey
 
 _STALE_RULES = {"criterion-changed", "code-changed"}
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from proofbook import files
 from proofbook.model.cards import Card
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.protect import clearance
-from proofbook.pipeline.sensitive import holds_secret, is_sensitive, unchecked_files
+from proofbook.pipeline.safety.protect import clearance
+from proofbook.pipeline.safety.sensitive import holds_secret, is_sensitive, unchecked_files
 from proofbook.privacy.withholding import Withheld
 
 

@@ -16,13 +16,13 @@ from proofbook.evidence.runs import Run
 from proofbook.model.cards import Card, Criterion
 from proofbook.model.change import Change
 from proofbook.model.evidence import Examined, Exhibit, Item, Row
-from proofbook.pipeline import carry
-from proofbook.pipeline.code import Code, code_for
+from proofbook.pipeline.card import carry
+from proofbook.pipeline.card.code import Code, code_for
+from proofbook.pipeline.card.gather import Gatherer
+from proofbook.pipeline.card.history import History
+from proofbook.pipeline.card.owntests import OwnTests
+from proofbook.pipeline.card.shelf import Shelf
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.gather import Gatherer
-from proofbook.pipeline.history import History
-from proofbook.pipeline.owntests import OwnTests
-from proofbook.pipeline.shelf import Shelf
 from proofbook.review import attempts, drafter, links, naming
 from proofbook.review.links import Link
 from proofbook.review.proofs import Docket, is_before_picture, is_picture, weigh

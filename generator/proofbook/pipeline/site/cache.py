@@ -14,7 +14,7 @@ from proofbook.model.activity import CycleLine
 from proofbook.model.pages import CardLine, Site
 from proofbook.model.review import Clearance
 from proofbook.model.settings import Language
-from proofbook.pipeline.sitefolder import Output
+from proofbook.pipeline.site.folder import Output
 
 _CLOCK_TICK_NS = 20_000_000  # a file changed this recently may change again without its times showing it
 

@@ -13,19 +13,19 @@ from proofbook.errors import ProofbookError
 from proofbook.model.cards import Card
 from proofbook.model.pages import CardLine, Site
 from proofbook.model.review import Clearance
-from proofbook.pipeline import protect
+from proofbook.pipeline.card.history import History
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.history import History
 from proofbook.pipeline.parallel import Progress, spread
-from proofbook.pipeline.sensitive import card_files, is_sensitive
-from proofbook.pipeline.shield import stageable, stageable_secrets
-from proofbook.pipeline.sitecache import Cache, Part, digest, read_cache, state_of, write_cache
-from proofbook.pipeline.sitefolder import Output, SiteFolder
-from proofbook.pipeline.siteinputs import STRAYS, Inputs, show_pictures
-from proofbook.pipeline.sitemap import SiteMap
+from proofbook.pipeline.safety import protect
+from proofbook.pipeline.safety.sensitive import card_files, is_sensitive
+from proofbook.pipeline.safety.shield import stageable, stageable_secrets
+from proofbook.pipeline.site.cache import Cache, Part, digest, read_cache, state_of, write_cache
+from proofbook.pipeline.site.folder import Output, SiteFolder
+from proofbook.pipeline.site.inputs import STRAYS, Inputs, show_pictures
+from proofbook.pipeline.site.sitemap import SiteMap
 
 if TYPE_CHECKING:
-    from proofbook.pipeline.sitepages import Made, PageMaker
+    from proofbook.pipeline.site.pages import Made, PageMaker
 
 # Asked only if there is something to protect: what pages may show, and whether git must be kept from the files.
 Decide = Callable[[], tuple[Clearance, bool]]
@@ -132,7 +132,7 @@ class SiteBuilder:
 
     @cached_property
     def _maker(self) -> "PageMaker":
-        from proofbook.pipeline.sitepages import PageMaker
+        from proofbook.pipeline.site.pages import PageMaker
 
         return PageMaker(self._context, self._site, self._map, self.cleared)
 
@@ -154,7 +154,7 @@ class SiteBuilder:
     def _make_cards(self, cards: Sequence[Card], prints: Mapping[str, str], history: History) -> None:
         if not cards:
             return
-        from proofbook.pipeline.standing import standings
+        from proofbook.pipeline.card.standing import standings
 
         context, maker = self._context, self._maker
 

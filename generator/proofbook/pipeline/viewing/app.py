@@ -12,8 +12,8 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.utils import redirect, send_file
 
 from proofbook.errors import ProofbookError
-from proofbook.pipeline.trace_style import FRONT
-from proofbook.pipeline.view_sources import Archive, Trace
+from proofbook.pipeline.tracing.style import FRONT
+from proofbook.pipeline.viewing.sources import Archive, Trace
 from proofbook.render.live import Ballot, with_controls
 
 SIGN_OFF = "/sign-off"

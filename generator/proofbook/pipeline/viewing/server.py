@@ -18,9 +18,9 @@ from werkzeug import Request
 from proofbook.errors import ProofbookError
 from proofbook.model.settings import Language
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.trace_style import Style
-from proofbook.pipeline.view_app import App
-from proofbook.pipeline.view_sources import Archive, Trace
+from proofbook.pipeline.tracing.style import Style
+from proofbook.pipeline.viewing.app import App
+from proofbook.pipeline.viewing.sources import Archive, Trace
 
 USUAL_HOSTS = ("127.0.0.1", "localhost")
 MOST_REQUEST_BYTES = 256 * 1024

@@ -15,14 +15,15 @@ from proofbook.model.cards import Document
 from proofbook.model.evidence import Picture
 from proofbook.model.pages import CardLine, CardPage, EpicLink, EpicPage, FrontPage, Site
 from proofbook.model.review import Clearance
-from proofbook.pipeline import cycles, pages
+from proofbook.pipeline import cycles
+from proofbook.pipeline.card import pages
+from proofbook.pipeline.card.history import History
+from proofbook.pipeline.card.listing import card_line, run_lines
+from proofbook.pipeline.card.standing import Standing
 from proofbook.pipeline.context import Context
-from proofbook.pipeline.history import History
-from proofbook.pipeline.listing import card_line, run_lines
-from proofbook.pipeline.protect import UNASKED
-from proofbook.pipeline.sitefolder import PICTURES, digest_of
-from proofbook.pipeline.sitemap import SiteMap
-from proofbook.pipeline.standing import Standing
+from proofbook.pipeline.safety.protect import UNASKED
+from proofbook.pipeline.site.folder import PICTURES, digest_of
+from proofbook.pipeline.site.sitemap import SiteMap
 from proofbook.render import site as render
 from proofbook.render.markdown import picture_sources
 from proofbook.review.proofs import is_picture

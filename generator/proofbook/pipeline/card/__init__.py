@@ -1,0 +1,1 @@
+"""What is known of one card: its folders, history and evidence, and how it stands."""

@@ -1,0 +1,1 @@
+"""What may be shown, and what must be kept out of git."""
