@@ -110,6 +110,10 @@ class Sandbox:
         self.git("commit", "--quiet", "--message", message)
         return self.git("rev-parse", "HEAD")
 
+    def commit_all(self, message):
+        self.git("add", "-A")
+        self.git("commit", "--quiet", "--message", message)
+
     def folder(self, card=CARD):
         return self.roll / "features/payments" / card
 

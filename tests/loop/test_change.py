@@ -22,11 +22,6 @@ def change(box):
     return json.loads(Path(box.attest().json["page"]).with_name("review.json").read_text())["change"]
 
 
-def commit_all(box, message):
-    box.git("add", "-A")
-    box.git("commit", "--quiet", "--message", message)
-
-
 def move_to(box, root):
     box.root, box.roll = root, root / ".roll"
 
@@ -74,10 +69,10 @@ def test_evidence_outlives_a_squash_merge_in_a_clone_without_the_branch(box, run
     box.commit(f"{CARD}: tests", TESTS)
     run_tests(GREEN)
     box.attest()
-    commit_all(box, f"{CARD}: evidence")
+    box.commit_all(f"{CARD}: evidence")
     box.git("switch", "--quiet", "main")
     box.git("merge", "--squash", "work")
-    commit_all(box, f"Refunds (#7)\n\n* {CARD}: tests")
+    box.commit_all(f"Refunds (#7)\n\n* {CARD}: tests")
     assert [file["added"] for file in change(box)["files"]] == [2]
     box.git("clone", "--quiet", "--single-branch", *depth, box.root.as_uri(), box.base / "clone")
     move_to(box, box.base / "clone")
@@ -89,7 +84,7 @@ def test_a_shallow_clone_records_again_the_tests_that_the_card_is_known_to_own(b
     box.commit(f"{CARD}: tests", TESTS)
     run_tests(GREEN)
     box.attest()
-    commit_all(box, "Keep the evidence")
+    box.commit_all("Keep the evidence")
     box.git("clone", "--quiet", "--depth=1", box.root.as_uri(), box.base / "clone")
     move_to(box, box.base / "clone")
     run_tests(GREEN)
@@ -98,7 +93,7 @@ def test_a_shallow_clone_records_again_the_tests_that_the_card_is_known_to_own(b
 
 @pytest.mark.parametrize("shape", ["worktree", "detached", "subfolder", "empty"])
 def test_the_loop_works_in_any_checkout(box, run_tests, shape):
-    commit_all(box, "Plan")
+    box.commit_all("Plan")
     if shape == "worktree":
         box.git("worktree", "add", "--quiet", box.base / "second")
         move_to(box, box.base / "second")
@@ -107,7 +102,7 @@ def test_the_loop_works_in_any_checkout(box, run_tests, shape):
     elif shape == "subfolder":
         (box.root / "shop").mkdir()
         box.git("mv", ".roll", "till.py", "shop")
-        commit_all(box, "Move")
+        box.commit_all("Move")
         move_to(box, box.root / "shop")
     else:
         shutil.rmtree(box.root / ".git")
@@ -115,7 +110,7 @@ def test_the_loop_works_in_any_checkout(box, run_tests, shape):
     box.write(*next(iter(TESTS.items())))
     run_tests(GREEN)
     assert box.attest().code == 0
-    commit_all(box, f"{CARD}: refund")
+    box.commit_all(f"{CARD}: refund")
     assert len(change(box)["commits"]) == 1
     assert_fresh_until_edited(box)
 

@@ -89,11 +89,6 @@ def write_tests(box, runner, *tests):
     box.write(runner.tests, runner.head + "".join(tests))
 
 
-def commit_all(box, message):
-    box.git("add", "-A")
-    box.git("commit", "--quiet", "--message", message)
-
-
 def cited_cases(attested):
     record = json.loads(Path(attested.json["page"]).with_name("review.json").read_text())
     rulings = record["judgement"]["criteria"]
@@ -111,10 +106,10 @@ def test_a_whole_day_never_dead_ends(box, runner, ignores):
 
     box.write(runner.source, runner.code(10))
     assert record(box, runner).code == 0
-    commit_all(box, f"{CARD}: refund")
+    box.commit_all(f"{CARD}: refund")
     box.write("README.md", "# Till\n")
     assert box.attest().json["findings"] == []
-    commit_all(box, "Describe the till")
+    box.commit_all("Describe the till")
 
     box.card(["A receipt is printed", "A receipt is kept"], card=NEXT)
     write_tests(box, runner, *first, runner.test("ac1 printed"))
@@ -122,7 +117,7 @@ def test_a_whole_day_never_dead_ends(box, runner, ignores):
     assert box.attest(card=NEXT).statuses[1] in ("missing", "needs-confirmation")
     write_tests(box, runner, *first, runner.test("ac1 printed"), runner.test("ac2 kept"))
     record(box, runner, card=NEXT)
-    commit_all(box, f"{NEXT}: receipts")
+    box.commit_all(f"{NEXT}: receipts")
     attested = box.attest(card=NEXT)
     assert (attested.code, list(map(len, cited_cases(attested)))) == (0, [1, 1])
 
@@ -171,6 +166,6 @@ def test_a_pass_on_a_retry_shows_as_flaky(box, runner):
 def test_a_property_names_a_criterion(box, runner):
     named = f"def test_full_amount(record_property):\n    record_property('criterion', '{CARD}:AC1')\n"
     write_tests(box, runner, named, runner.test("us pay 001 ac2 only once"))
-    commit_all(box, "Work that names no card")
+    box.commit_all("Work that names no card")
     record(box, runner)
     assert box.attest().code == 0

@@ -103,8 +103,7 @@ def test_done_but_not_merged_is_a_fault_on_the_default_branch_only(sealed):
 
 
 def test_what_a_shallow_clone_lacks_is_no_fault(sealed):
-    sealed.git("add", "-A")
-    sealed.git("commit", "-m", "Keep the evidence")
+    sealed.commit_all("Keep the evidence")
     sealed.git("clone", "--quiet", "--depth=1", sealed.root.as_uri(), sealed.base / "clone")
     assert sealed.run("-C", sealed.base / "clone", "audit").code == 0
     assert sealed.run("-C", sealed.base / "clone", "attest", CARD).code == 0

@@ -142,8 +142,7 @@ def test_a_workspace_has_its_runs_under_issues(box):
     (card / OPEN_RUN).rename(run)
     assert box.attest().json["page"] == str(run / f"{CARD}-review.html")
     assert (card / "latest").resolve() == run and (box.root / "index.json").is_file()
-    box.git("add", "-A")
-    box.git("commit", "-m", "Keep the evidence")
+    box.commit_all("Keep the evidence")
     assert box.attest().code == 0 and box.run("audit").code == 0
 
 

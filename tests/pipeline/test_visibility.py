@@ -67,8 +67,7 @@ def test_pictures_inside_other_files_and_of_other_cards_stay_out_too(box):
 def test_going_public_lists_earlier_pages_and_says_what_git_already_has(box):
     box.delivered(screenshot=True)
     box.attest()
-    box.git("add", "-A")
-    box.git("commit", "-m", "Keep the evidence")
+    box.commit_all("Keep the evidence")
     box.attest()
     box.forge(PUBLIC)
     box.attest()
@@ -96,8 +95,7 @@ def test_a_withheld_picture_counts_and_a_clone_without_it_is_at_no_fault(box):
     box.spec(front="evidence_mode: visual_ui\n")
     box.forge(PUBLIC)
     assert box.attest().code == 0
-    box.git("add", "-A")
-    box.git("commit", "-m", "Keep the evidence")
+    box.commit_all("Keep the evidence")
     box.git("clone", "-c", "core.autocrlf=true", "--quiet", ".", box.base / "clone")
     assert not list((box.base / "clone").rglob("*.png"))
     for command in (["audit"], ["build"], ["attest", CARD], ["audit"]):

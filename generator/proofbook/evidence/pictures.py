@@ -127,7 +127,7 @@ def _signatures() -> re.Pattern[bytes]:
 
 
 def _embedded(text: str) -> Iterator[tuple[int, int, str]]:
-    for opening in _BASE64_OPENINGS:
+    for opening in _BASE64_OPENINGS if len(text) >= _SHORTEST_RUN else ():
         at = 0
         while (start := text.find(opening, at)) >= 0:
             run = re.compile(_BASE64_RUN).match(text, start)

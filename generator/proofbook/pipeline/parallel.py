@@ -1,5 +1,6 @@
 """Spreads work on many cards over the machine's cores."""
 
+import gc
 import os
 import signal
 import sys
@@ -40,6 +41,7 @@ def _forked(work: Callable[[Sequence[T]], list[R]], batches: Sequence[Sequence[T
 
     global _job
     _job = work, batches
+    gc.freeze()  # or each worker's collector would walk, and so copy, all that they share
     pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), multiprocessing.get_context("fork"), _start_worker)
     try:
         yield from pool.map(_work_on, range(len(batches)))

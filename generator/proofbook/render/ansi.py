@@ -22,7 +22,9 @@ _PLAIN: Pen = ("", "", "")
 def coloured(text: str) -> Markup:
     if "\x1b" not in text:
         return Markup(html.escape(text, quote=False))
-    pieces = _SGR.split(html.escape(_OTHER.sub("", text), quote=False))
+    pieces = _SGR.split(html.escape(text, quote=False))
+    if text.count("\x1b") > len(pieces) // 2:  # there are other codes than colours
+        pieces = _SGR.split(html.escape(_OTHER.sub("", text), quote=False))
     out, pen, opened = [pieces[0]], _PLAIN, ""
     for codes, piece in zip(pieces[1::2], pieces[2::2], strict=True):
         pen, tag = _after(pen, codes)

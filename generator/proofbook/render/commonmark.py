@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
@@ -22,6 +23,7 @@ from proofbook.render.urls import picture_url, safe_url
 
 LONGEST_REFERENCE = 2000  # characters of a link that is defined once and used by name
 _MARKUP = re.compile(r"[\n\\`*_<&~]|\][(\[]|\[(?![ xX]\])")
+_SIMPLE_CODE = re.compile(r"(?<!`)`([^\s`](?:[^\n`]*[^\s`])?)`(?!`)")
 _LINE_END = re.compile(r"[ \t]{0,80}(?:\n|$)")
 _TASK = re.compile(r"\[([ xX])\]\s+")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
@@ -66,17 +68,20 @@ def _parser() -> MarkdownIt:
 
 
 def _parse_inlines(state: StateCore) -> None:
-    """As markdown-it's own rule, but half of a spec's lines hold no markup and need no parse."""
+    """As markdown-it's own rule, but most of a spec's lines hold no markup but code, and need no parse."""
     for reference in state.env.get("references", {}).values():
         # Each use repeats these, so long ones could swell a page without bound.
         reference.update(title="", href=reference["href"] if len(reference["href"]) <= LONGEST_REFERENCE else "")
     for token in state.tokens:
         if token.type == "inline":
             token.children = []
-            if _MARKUP.search(token.content):
+            pieces = _SIMPLE_CODE.split(token.content)
+            if _MARKUP.search("\0".join(pieces[::2])):
                 state.md.inline.parse(token.content, state.md, state.env, token.children)
-            else:
-                token.children.append(Token("text", "", 0, content=token.content))
+                continue
+            for place, piece in enumerate(pieces):
+                kind, text = ("html_inline", f"<code>{escapeHtml(piece)}</code>") if place % 2 else ("text", piece)
+                token.children.append(Token(kind, "", 0, content=text))
 
 
 def _comment_end(state: StateBlock | StateInline, start: int) -> int:

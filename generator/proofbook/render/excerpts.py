@@ -1,6 +1,7 @@
 """Picks the lines of a log that matter to one criterion."""
 
 import re
+from collections import defaultdict
 from functools import cached_property
 
 from proofbook.model.pages import Log
@@ -24,6 +25,8 @@ class Excerpts:
         text = f"{log.head}\n{GAP}\n{log.tail}" if log.tail or log.cut_bytes else log.head
         self._text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
         self._lines = self._text.split("\n")
+        self._mentioned: dict[int, list[int]] = defaultdict(list)
+        self._unread = len(self._lines)
         self.short = (
             not log.cut_bytes and len(self._lines) <= SHORT_LINES and len(self._text) <= SHORT_LINES * LONGEST_LINE
         )
@@ -32,7 +35,7 @@ class Excerpts:
         """The lines that name the criterion, those that tell of a failure, and the runner's summary or the end."""
         if self.short:
             return self._text
-        chosen = {*self._mentions.get(criterion, ())[-_MOST_MENTIONS:], *(self._trouble if failed else ())}
+        chosen = {*self._mentions(criterion), *(self._trouble if failed else ())}
         closing = self._line_of(summary)
         if closing is None or (failed and not self._trouble):
             chosen.update(range(max(len(self._lines) - _LINES_WITHOUT_SUMMARY, 0), len(self._lines)))
@@ -64,13 +67,12 @@ class Excerpts:
                     break
         return found
 
-    @cached_property
-    def _mentions(self) -> dict[int, list[int]]:
-        mentions: dict[int, list[int]] = {}
-        number = position = 0
-        text = self._text.lower()  # a pattern that ignores case is several times slower
-        for found in _MENTION.finditer(text):
-            number += text.count("\n", position, found.start())
-            position = found.start()
-            mentions.setdefault(int(found[1]), []).append(number)
-        return mentions
+    def _mentions(self, criterion: int) -> list[int]:
+        """The last lines that name it. The log is read from its end, and only as far as some criterion needs."""
+        found = self._mentioned[criterion]
+        while len(found) < _MOST_MENTIONS and self._unread:
+            self._unread -= 1
+            # A pattern that ignores case is several times slower.
+            for number in set(_MENTION.findall(self._lines[self._unread].lower())):
+                self._mentioned[int(number)].append(self._unread)
+        return found[:_MOST_MENTIONS]

@@ -138,7 +138,8 @@ WORDING: dict[str, tuple[str, str, str]] = {
     "code-changed": (
         "code-changed",
         "The code has changed since `{file}` was made: `{files}`.",
-        "Supply it again after `proofbook open {card}`, or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
+        "Supply it again after `proofbook open {card}`, "
+        "or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
     ),
     "code-unknown": (
         "code-changed",

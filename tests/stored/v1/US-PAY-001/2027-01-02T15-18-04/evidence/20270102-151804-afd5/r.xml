@@ -1,0 +1,1 @@
+<testsuite><testcase classname="tests.test_refund" name="test_ac1_full"></testcase></testsuite>
