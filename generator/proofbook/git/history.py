@@ -23,9 +23,8 @@ def commits_by_card(
     """
     if not repo.exists or not cards:
         return dict.fromkeys(cards, ())
-    search = ["-i", "-F", *(f"--grep={card}" for card in cards)] if len(cards) <= _FEW_CARDS else []
     found: dict[str, dict[str, Commit]] = {card: {} for card in cards}
-    for commit in _commits(repo.run(*_LOG, "--date-order", "--reverse", *search, *_tips(repo), "--")):
+    for commit in _commits(repo.run(*log_command(repo, cards))):
         for card in ids_in(f"{commit.subject}\n{commit.body}", known):
             if card in found:
                 found[card][commit.hash] = commit
@@ -34,6 +33,11 @@ def commits_by_card(
     for card, names in absent.items():
         found[card].update({resolved[name].hash: resolved[name] for name in names if name in resolved})
     return {card: tuple(sorted(commits.values(), key=lambda c: c.time)) for card, commits in found.items()}
+
+
+def log_command(repo: Repo, cards: Collection[str]) -> list[str]:
+    search = ["-i", "-F", *(f"--grep={card}" for card in cards)] if len(cards) <= _FEW_CARDS else []
+    return [*_LOG, "--date-order", "--reverse", *search, *_tips(repo), "--"]
 
 
 def find_commits(repo: Repo, hashes: Collection[str]) -> dict[str, Commit]:

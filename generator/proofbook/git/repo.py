@@ -21,6 +21,7 @@ _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_NO
 class Repo:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._started: dict[tuple[str, ...], Git.AutoInterrupt] = {}
 
     @cached_property
     def _git(self) -> "Git":
@@ -28,16 +29,24 @@ class Repo:
 
         return Git(self.folder)
 
-    @contextmanager
-    def stream(self, *args: str, stdin: bytes | None = None, check: bool = True) -> Iterator[IO[bytes]]:
-        """The output of a git command as it comes. Git works on while the block does other things."""
+    def _start(self, args: tuple[str, ...], stdin: bytes | None = None) -> "Git.AutoInterrupt":
         import tempfile
 
         command = ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *args]
         with tempfile.TemporaryFile() as source:
             source.write(stdin or b"")
             source.seek(0)
-            running = self._git.execute(command, istream=source, as_process=True, env=_ENVIRONMENT)
+            return self._git.execute(command, istream=source, as_process=True, env=_ENVIRONMENT)
+
+    def ahead(self, *args: str) -> None:
+        """Start a command now, whose output will be asked for soon."""
+        if self.exists and args not in self._started:
+            self._started[args] = self._start(args)
+
+    @contextmanager
+    def stream(self, *args: str, stdin: bytes | None = None, check: bool = True) -> Iterator[IO[bytes]]:
+        """The output of a git command as it comes."""
+        running = self._started.pop(args, None) or self._start(args, stdin)
         assert running.proc and running.proc.stdout
         with running.proc as process:
             yield running.proc.stdout

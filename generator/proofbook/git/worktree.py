@@ -2,12 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 
 from proofbook.git.repo import Repo
 
 _PATHS_A_CALL = 200
+_STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--")
 
 
 class WorkTree:
@@ -17,10 +19,29 @@ class WorkTree:
         self._repo, self._wanted = repo, wanted
         self._trees: dict[str, dict[str, str] | None] = {"": {}}
 
+    def look_ahead(self) -> None:
+        if "_whole_status" not in vars(self):
+            self._repo.ahead(*_STATUS)
+
+    @cached_property
+    def _whole_status(self) -> list[tuple[bytes, bytes]]:
+        return self._ask_status()
+
     @cached_property
     def _status(self) -> list[tuple[bytes, bytes]]:
-        output = self._repo.run("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
-        return [(entry[:2], entry[3:]) for entry in output.split(b"\0") if entry and self._wanted(_name(entry[3:]))]
+        return [(flags, path) for flags, path in self._whole_status if self._wanted(_name(path))]
+
+    def _ask_status(self, *folders: Path) -> list[tuple[bytes, bytes]]:
+        output = self._repo.run(*_STATUS, *map(str, folders))
+        return [(entry[:2], entry[3:]) for entry in output.split(b"\0") if entry]
+
+    def pending(self, folders: Sequence[Path]) -> frozenset[Path]:
+        """The files in these folders that are new or edited, wanted or not."""
+        known = vars(self).get("_whole_status")
+        status = self._ask_status(*folders) if known is None else known
+        inside = tuple(f"{folder}{os.sep}" for folder in folders)
+        files = (os.path.join(self._repo.top, os.fsdecode(path)) for _, path in status)
+        return frozenset(Path(file) for file in files if file.startswith(inside))
 
     @cached_property
     def untracked(self) -> frozenset[str]:
@@ -53,12 +74,13 @@ class WorkTree:
         return hashes
 
     def committed(self, commit: str) -> dict[str, str] | None:
-        """Each file of a commit with its blob hash; None if this clone lacks the commit."""
+        """Each wanted file of a commit with its blob hash; None if this clone lacks the commit."""
         if commit not in self._trees:
             listing = self._repo.run("ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit, check=False)
             entries = (entry.partition("\t") for entry in _name(listing).split("\0")[:-1])
             known = listing or commit == self._repo.head or self._exists(commit)
-            self._trees[commit] = {path: facts.rpartition(" ")[2] for facts, _, path in entries} if known else None
+            files = {path: facts.rpartition(" ")[2] for facts, _, path in entries if self._wanted(path)}
+            self._trees[commit] = files if known else None
         return self._trees[commit]
 
     def _exists(self, commit: str) -> bool:

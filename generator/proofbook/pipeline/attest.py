@@ -50,13 +50,17 @@ def attest_card(
 ) -> Attested:
     gate = context.policy.gate
     with card_lock(context, card):
+        # git answers these while the template engine and the markdown parser load.
+        context.worktree.look_ahead()
+        history.look_ahead()
+        context.theme.load()
         desk = Desk(context, card, run_dir, history)
         transcripts = _transcripts(desk, traces)
         # What an agent typed is part of its transcript, and a map is committed.
         may_quote = bool(transcripts) and protect.clearance(context).allowed
         rows = desk.draft([command for t in transcripts.values() if may_quote for command in t.commands()])
         docket = desk.docket(rows)
-        sensitive = [Path(path) for path in card_files(context, card) if is_sensitive(path)]
+        sensitive = _sensitive(context, card)
         pictured = any(is_picture(file.exhibit) for file in docket.files.values())
         asking = pictured or transcripts or history.activity.has_transcripts(card.id)
         review = _review(desk, docket, protect.clearance(context) if asking else protect.UNASKED, transcripts)
@@ -79,6 +83,15 @@ def attest_card(
         rules = ", ".join(dict.fromkeys(finding.rule for finding in judgement.findings))
         context.alert(f"attest gate ({gate}): {card.id} is refused ({rules}).", warn=gate == "soft")
     return attested
+
+
+def _sensitive(context: Context, card: Card) -> list[Path]:
+    """A page has pictures only if its run has, so earlier pages are searched only when those must be withheld."""
+    paths, names = list(card_files(context, card)), runs.page_names(card.id)
+    found = [path for path in paths if not path.endswith(names) and is_sensitive(path)]
+    if not (found and protect.clearance(context).allowed):
+        found += [path for path in paths if path.endswith(names) and is_sensitive(path)]
+    return list(map(Path, found))
 
 
 def _transcripts(desk: Desk, traces: Sequence[Path]) -> dict[str, Trajectory]:

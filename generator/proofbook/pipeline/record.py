@@ -52,6 +52,7 @@ def record(context: Context, card_id: str, request: Request) -> tuple[Card, Reco
     card, policy = context.catalog.find(card_id), context.policy
     masker = Masker(policy.mask_patterns, policy.mask_exceptions, secret_values(os.environ))
     with card_lock(context, card):
+        context.worktree.look_ahead()
         desk = Desk(context, card)
         proves = _proves(desk, request)
         before, run = desk.code.edits, desk.open()

@@ -25,6 +25,7 @@ SHORTEST_VALUE = 6  # characters; a shorter value would be masked all over ordin
 _STOCK_VALUES = ("password", "secret", "postgres", "mariadb", "example", "testing", "localhost", "development")
 _SEQUENCES = (tuple, list, set, frozenset)
 _HOLD_NO_TEXT = (type(None), int, float, bytes, PurePath, date, time, timedelta, Enum, msgspec.UnsetType)
+_MOST_COMMON = frozenset({type(None), bool, int, float})  # of those, passed over at once
 _CLEARED = object()
 
 
@@ -120,6 +121,8 @@ def _spellings(value: str) -> Iterator[bytes]:
 def _contents(value: object) -> tuple[set[str], list[dict[Any, Any]]]:
     texts, dicts, items = set(), [], [value]
     for item in items:
+        if type(item) in _MOST_COMMON:
+            continue
         if isinstance(item, str):
             texts.add(item)
         elif isinstance(item, Struct):

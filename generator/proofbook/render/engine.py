@@ -2,6 +2,7 @@
 
 import traceback
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -20,6 +21,7 @@ from proofbook.render.strings import Strings
 from proofbook.render.text import inert
 
 _BUILT_IN_PREFIX = "default/"  # lets a project's template extend the one that it replaces
+_SIGNS = ("icon", "mark", "badge")  # macros that depend on their words alone, and stand on every line of a list
 
 
 class Engine:
@@ -81,7 +83,16 @@ class _Context(Context):
             return super().call(callee, *args, **kwargs)
         kwargs.pop("_block_vars", None)
         kwargs.pop("_loop_vars", None)
-        return callee(self.eval_ctx, *args, **kwargs) if type(callee) is Macro else callee(*args, **kwargs)
+        if type(callee) is not Macro:
+            return callee(*args, **kwargs)
+        if callee.name in _SIGNS and not kwargs and all(type(arg) is str for arg in args):
+            return _sign(callee, *args)
+        return callee(self.eval_ctx, *args, **kwargs)
+
+
+@lru_cache(maxsize=1024)
+def _sign(macro: Macro, *words: str) -> str:
+    return macro(*words)
 
 
 class _Sandbox(SandboxedEnvironment):

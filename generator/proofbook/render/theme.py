@@ -33,6 +33,10 @@ class Theme:
             digest.update(f"\0{name}\0{len(content)}\0".encode() + content)
         return digest.hexdigest()
 
+    def load(self) -> None:
+        """Load Jinja now, for a caller that would otherwise be waiting."""
+        _ = self._engine
+
     def render(
         self, template: str, page: "Safe[Any]", *, site: "Site | None" = None, root: str = "", **more: Any
     ) -> str:

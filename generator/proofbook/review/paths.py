@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-_DOCUMENT = re.compile(
-    r"\.(?:md|markdown|rst|adoc)$"
-    r"|(?:^|/)(?:readme|licen[cs]e|copying|notice|authors|changelog|changes|contributing)(?:\.txt)?$"
-    r"|^docs?/.*\.(?:txt|pdf|png|jpe?g|gif|webp|svg)$",
-    re.IGNORECASE,
+# Every path of the tree is tried against these, so each is matched from one place and never searched for.
+_DOCUMENT_SUFFIXES = (".md", ".markdown", ".rst", ".adoc")
+_DOCUMENT_NAME = re.compile(r"(?:readme|licen[cs]e|copying|notice|authors|changelog|changes|contributing)(?:\.txt)?")
+_IN_DOCS = re.compile(r"docs?/.*\.(?:txt|pdf|png|jpe?g|gif|webp|svg)")
+_LITTER_FOLDER = re.compile(
+    r"__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.[nt]ox|\.venv|node_modules|\.nyc_output"
+    r"|htmlcov|lcov-report|test-results|playwright-report|surefire-reports|allure-results"
 )
-_LITTER = re.compile(
-    r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.[nt]ox|\.venv|node_modules|\.nyc_output"
-    r"|htmlcov|lcov-report|test-results|playwright-report|surefire-reports|allure-results)/"
-    r"|(?:^|/)(?:\.gitignore|\.DS_Store|\.coverage|(?:coverage|clover|junit)\.xml|coverage-final\.json|lcov\.info)$"
-    r"|\.(?:pyc|swp)$"
+_LITTER_NAME = re.compile(
+    r"\.gitignore|\.DS_Store|\.coverage|(?:coverage|clover|junit)\.xml|coverage-final\.json|lcov\.info"
 )
 _SOURCE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|swift|rb|php|[ch](?:pp)?|cc|cs|exs?|dart|lua|sh|sql|s?css)$"
@@ -27,11 +27,19 @@ _TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures|testdata)/|[._](?:test|
 
 
 def is_document(path: str) -> bool:
-    return bool(_DOCUMENT.search(path))
+    path = path.lower()
+    named = _DOCUMENT_NAME.fullmatch(path, path.rfind("/") + 1)
+    return path.endswith(_DOCUMENT_SUFFIXES) or bool(named or _IN_DOCS.fullmatch(path))
 
 
 def is_litter(path: str) -> bool:
-    return bool(_LITTER.search(path))
+    folder, _, name = path.rpartition("/")
+    return _is_in_litter(folder) or name.endswith((".pyc", ".swp")) or bool(_LITTER_NAME.fullmatch(name))
+
+
+@lru_cache(maxsize=4096)
+def _is_in_litter(folder: str) -> bool:
+    return any(map(_LITTER_FOLDER.fullmatch, folder.split("/")))
 
 
 def is_source(path: str) -> bool:

@@ -77,7 +77,7 @@ class Code:
 
     def _files(self, commit: str, edits: Mapping[str, str]) -> dict[str, str]:
         committed = self._masked(self._tree.committed(commit) or {})
-        return {path: blob for path, blob in {**committed, **edits}.items() if blob}
+        return {path: blob for path, blob in {**committed, **edits}.items() if blob} if edits else committed
 
     def _masked(self, files: dict[str, str]) -> dict[str, str]:
         """States are stored, and even a file's name can hold a secret."""

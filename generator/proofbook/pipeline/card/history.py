@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from proofbook.evidence.pictures import without_pictures
 from proofbook.git import diff
-from proofbook.git.history import Mainline, commits_by_card
+from proofbook.git.history import Mainline, commits_by_card, log_command
 from proofbook.model.cards import Card
 from proofbook.model.change import Change, Commit, FileChange
 from proofbook.pipeline.context import Context
@@ -37,6 +37,10 @@ class History:
     def all_commits(self) -> dict[str, tuple[Commit, ...]]:
         reported = {card: self.activity.commit_hashes(card) for card in self._ids}
         return commits_by_card(self._context.repo, self._ids, self._context.catalog.ids.union(self._ids), reported)
+
+    def look_ahead(self) -> None:
+        if "all_commits" not in vars(self):
+            self._context.repo.ahead(*log_command(self._context.repo, self._ids))
 
     def commits(self, card: Card) -> tuple[Commit, ...]:
         return self.all_commits[card.id.upper()]

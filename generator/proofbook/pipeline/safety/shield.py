@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from proofbook import files
+from proofbook.git.worktree import WorkTree
 from proofbook.model.cards import Card
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.safety.protect import clearance
@@ -74,7 +75,10 @@ def stageable_secrets(context: Context, card: Card, masked: Collection[Path] = (
 @lru_cache(maxsize=1)
 def stageable(context: Context) -> frozenset[Path]:
     """The new and the edited files among the cards, as git saw them when first asked."""
-    return _listed(context, "--others", "--modified", "--exclude-standard")
+    repo = context.evidence_repo
+    if not (homes := _homes(context)):
+        return frozenset()
+    return (context.worktree if repo is context.repo else WorkTree(repo, bool)).pending(homes)
 
 
 @lru_cache(maxsize=1)
@@ -89,15 +93,16 @@ def _stageable_pictures(context: Context) -> list[Path]:
 
 @lru_cache(maxsize=1)
 def _tracked(context: Context) -> frozenset[Path]:
-    return _listed(context, "--cached")
+    repo, homes = context.evidence_repo, _homes(context)
+    names = repo.paths("ls-files", "-z", "--full-name", "--", *map(str, homes)) if homes else []
+    return frozenset(map(repo.top.joinpath, names))
 
 
-def _listed(context: Context, *options: str) -> frozenset[Path]:
+def _homes(context: Context) -> list[Path]:
+    """The folders of cards and runs that lie in the repository."""
     layout, repo = context.layout, context.evidence_repo
     homes = (layout.features, layout.roll / "verification", *([layout.root / "issues"] if layout.workspace else ()))
-    roots = [str(real) for home in homes if repo.exists and (real := home.resolve()).is_relative_to(repo.top)]
-    names = repo.paths("ls-files", "-z", "--full-name", *options, "--", *roots) if roots else []
-    return frozenset(map(repo.top.joinpath, names))
+    return [real for home in homes if repo.exists and (real := home.resolve()).is_relative_to(repo.top)]
 
 
 def _alert_if_tracked(context: Context, paths: Sequence[Path]) -> None:
