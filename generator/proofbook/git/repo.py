@@ -14,7 +14,14 @@ if TYPE_CHECKING:
     from git import Git
 
 # Neither the user's settings nor a hook's may change what we parse, or make git run other programs.
-_SETTINGS = ("core.quotepath=false", "core.fsmonitor=false", "log.showSignature=false", "color.ui=false")
+_SETTINGS: tuple[str, ...] = (
+    "core.quotepath=false",
+    "core.fsmonitor=false",
+    "log.showSignature=false",
+    "color.ui=false",
+)
+# By default git maps whole packs, which at 10,000 cards is 250 MB for a plain `git log`.
+_SETTINGS += ("core.packedGitLimit=128m", "core.packedGitWindowSize=16m")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_NO_LAZY_FETCH": "1"}
 
 
