@@ -1,6 +1,7 @@
 """A shortcut for markdown-it. Specs are mostly lists of one-line items, on which its general rule is slowest."""
 
 import re
+from functools import partial
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -12,12 +13,13 @@ _ITEM = re.compile(r"(?:(\d{1,9})([.)])|([-*+])) (?=[^\W\d_]|\[[ xX]\] |`[^`\n]|
 _END = re.compile(r"\n*\Z|\n+#{1,6} |\n\n+(?:[^\W\d_]|\*\*[^\s*]|[|>`])")
 
 
-def with_plain_lists(parser: MarkdownIt) -> MarkdownIt:
-    parser.block.ruler.before("list", "plain_list", _plain_list)
+def with_plain_lists(parser: MarkdownIt, *, tokens: bool = True) -> MarkdownIt:
+    """Without `tokens` such lists are only passed over, for a reader that looks for other blocks."""
+    parser.block.ruler.before("list", "plain_list", partial(_plain_list, tokens))
     return parser
 
 
-def _plain_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _plain_list(wanted: bool, state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Gives the very tokens of the general rule, and leaves to it every list that is not this simple."""
     source, begins, ends = state.src, state.bMarks, state.eMarks
     first = None if state.level else _ITEM.match(source, begins[start])
@@ -29,6 +31,8 @@ def _plain_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not _END.match(source, ends[start + len(items) - 1]):
         return False
     state.line = after = state.skipEmptyLines(start + len(items))
+    if not wanted:
+        return True
     kind, tag = ("ordered_list", "ol") if first[1] else ("bullet_list", "ul")
     numbering: dict[str, str | int | float] = {"start": int(first[1])} if first[1] and int(first[1]) != 1 else {}
     tokens = state.tokens

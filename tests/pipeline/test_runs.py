@@ -232,3 +232,20 @@ def test_a_persons_own_attributes_in_a_run_are_kept(box):
     attributes = box.supply(".gitattributes", "*.png filter=lfs\n")
     box.attest()
     assert attributes.read_text() == "*.png filter=lfs\n"
+
+
+def test_a_recording_whose_time_has_no_zone_is_named_as_the_fault(box):
+    box.card()
+    box.record("--ac", "1")
+    box.record("--ac", "2", script="pass")
+    note = next(box.folder().glob("*/recordings/*.json"))
+    note.write_text(json.dumps({**json.loads(note.read_text()), "started": "2020-01-01T00:00:00"}))
+    assert box.attest().error == "RECORDING_INVALID"
+
+
+def test_only_a_hash_in_a_record_is_passed_to_git(box):
+    box.delivered()
+    box.attest()
+    record = box.folder() / OPEN_RUN / "review.json"
+    record.write_text(record.read_text().replace(f'"commit": "{box.git("rev-parse", "HEAD")}"', '"commit": "a\\u0000"'))
+    assert box.ask("runs", "show", CARD).error == "RECORD_INVALID"

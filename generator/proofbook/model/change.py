@@ -1,8 +1,8 @@
 """What a card changed in the repository, and the state of the code at one moment."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 FileStatus = Literal["added", "modified", "deleted", "renamed", "untracked"]
 
@@ -35,7 +35,7 @@ class Change(Struct, frozen=True, omit_defaults=True):
 class CodeState(Struct, frozen=True, omit_defaults=True):
     """The working tree, as its differences from a commit."""
 
-    commit: str  # empty before the first commit
+    commit: Annotated[str, Meta(pattern=r"^[0-9a-f]*$")]  # empty before the first commit
     digest: str = ""  # of every path and its content, for clones that lack the commit
     edits: dict[str, str] = {}  # path -> blob hash; empty for a deleted file
     by_products: tuple[str, ...] = ()  # untracked files that the recorded command itself wrote

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from proofbook.model.change import CodeState
 from proofbook.model.tests import Case, Summary, Tally
@@ -59,7 +59,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     id: str
     command: tuple[str, ...]
     identity: str  # equal for recordings of one command in one folder
-    started: datetime
+    started: Annotated[datetime, Meta(tz=True)]
     log: str  # relative to the run, like `reports` and `attachments`
     seconds: float = 0.0
     exit_code: int | None = None  # None when interrupted

@@ -145,4 +145,4 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * DEEPEST_LIST + 4}).enable("table").disable("reference")
     parser.block.ruler.at("html_block", comment, {"alt": ["paragraph", "blockquote"]})
-    return with_plain_lists(parser)
+    return with_plain_lists(parser, tokens=False)

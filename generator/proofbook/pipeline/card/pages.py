@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from proofbook import files
+from proofbook.errors import ProofbookError
 from proofbook.evidence import pictures
 from proofbook.evidence.runs import Run
 from proofbook.model.activity import Process
@@ -87,7 +88,11 @@ def review_page(
 
 
 def read_trace(path: Path) -> Trajectory:
-    return msgspec.json.decode(path.read_bytes(), type=Trajectory)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Trajectory)
+    except (msgspec.MsgspecError, ValueError) as error:
+        cure = "Attest the card again with --trace."
+        raise ProofbookError("RECORD_INVALID", f"not a stored transcript: {error}", cure, path=path) from None
 
 
 def _log(context: Context, path: Path, limit: int) -> Log:

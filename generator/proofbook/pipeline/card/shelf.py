@@ -48,6 +48,7 @@ class Shelf:
         self.parents = context.layout.run_parents(card.id, card.folder)
         self.own_runs = runs.list_runs(card.id, self.parents)
         self._reviews: dict[Path, Review | None] = {}
+        self._exhibits: dict[Path, dict[str, Exhibit]] = {}
         self._real_folders = {str(context.layout.root): context.real_root}
 
     @cached_property
@@ -150,9 +151,9 @@ class Shelf:
             # `../evidence/x` from the card's folder would be the epic's, which is not what is meant.
             if (isinstance(where, Run) or not name.startswith("../")) and os.path.lexists(path := folder / name):
                 return self._place(str(path), cited)
-        if review and isinstance(where, Run):
-            for exhibit in review.exhibits:
-                if exhibit.path in names and self.is_withheld(where, exhibit):
+        if isinstance(where, Run):
+            for exhibit in filter(None, map(self._sealed_in(where).get, names)):
+                if self.is_withheld(where, exhibit):
                     return Place(None, exhibit.path, where, exhibit)
         return None
 
@@ -171,9 +172,13 @@ class Shelf:
         ours = name in _NEVER_EVIDENCE or name.startswith(("failed-diagnostics/", "recordings/"))
         if pages or ours or name.endswith(files.TEMPORARY_SUFFIX) or real in self._spec_files:
             return Place(None, cited, fault="not-evidence")
-        review = self.review(run) if run else None
-        sealed = next((exhibit for exhibit in review.exhibits if exhibit.path == name), None) if review else None
-        return Place(Path(real), name, run, sealed)
+        return Place(Path(real), name, run, self._sealed_in(run).get(name) if run else None)
+
+    def _sealed_in(self, run: Run) -> dict[str, Exhibit]:
+        if run.path not in self._exhibits:
+            review = self.review(run)
+            self._exhibits[run.path] = {exhibit.path: exhibit for exhibit in review.exhibits} if review else {}
+        return self._exhibits[run.path]
 
     @cached_property
     def _homes(self) -> list[str]:
