@@ -188,6 +188,12 @@ def test_following_ends_on_a_ledger_row_when_the_end_event_was_lost(box, followi
     assert "orphan_timeout" in rest and "no commit" in rest
 
 
+def test_following_says_that_it_waits_and_a_replay_does_not(box, following):
+    assert "Waiting" not in box.run("watch", "--once").err
+    append(box, EVENTS, ended())
+    assert following.communicate(timeout=30)[1].count("Waiting for the cycle to end") == 1
+
+
 def test_following_as_json_gives_one_object_for_each_change(box):
     append(box, EVENTS, started())
     with box.start("watch", "--json") as process:

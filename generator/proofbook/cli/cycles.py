@@ -2,7 +2,7 @@
 
 import click
 
-from proofbook.cli.output import answer, example, flush_warnings, json_option, project
+from proofbook.cli.output import answer, example, flush_warnings, json_option, project, say
 
 _FOLLOWING_REPLAY = 200
 
@@ -53,6 +53,8 @@ def watch_command(cycle: str | None, once: bool, since: int | None, as_json: boo
             answer(cycle_output.frame_fields(frame, signals))
         else:
             cycle_output.say_frame(frame, signals, first=index == 0, skipped=len(frame.signals) - len(signals))
+            if index == 0 and frame.links is None:
+                say(("Waiting for the cycle to end. Ctrl-C stops watching; --once does not wait.", "dim"), err=True)
     return 0
 
 
