@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from harness import CARD, CRITERIA, GREEN_LOG, OPEN_RUN, RED_LOG, cite, contents
+from harness import CARD, CRITERIA, GREEN_LOG, OPEN_RUN, RED_LOG, cite, contents, junit_xml
 
 
 @pytest.fixture
@@ -148,3 +148,23 @@ def test_only_a_sealed_run_can_be_decided_on(box):
     assert box.ask("approve", CARD).error == "RUN_NOT_FOUND"
     box.supply(f"{CARD}-report.html", "<p>PASS</p>")
     assert box.ask("reject", CARD).error == "RUN_NOT_FOUND"
+
+
+def test_the_projects_own_ignore_rules_do_not_fail_a_clone(box):
+    box.commit("Ignore what tests leave", {".gitignore": "*.log\nr.xml\n"})
+    box.delivered()
+    made = box.write(box.base / "made.xml", junit_xml({f"pays {CARD}:AC1": "passed"}))
+    box.run("record", CARD, "--junit", "r.xml", "--", "cp", made, "r.xml")
+    assert box.attest().code == 0
+    box.commit_all("Keep the evidence")
+    box.git("clone", "--quiet", ".", box.base / "clone")
+    assert box.run("-C", box.base / "clone", "audit").code == 0
+    assert len(list((box.base / "clone").rglob("*r.xml"))) == 1
+
+
+def test_lost_evidence_is_noticed_where_git_ignores_all_of_roll(box):
+    box.commit("Keep roll's files local", {".gitignore": ".roll/\n"})
+    box.delivered()
+    box.attest()
+    (box.folder() / OPEN_RUN / "evidence/run.log").unlink()
+    assert box.ask("audit").rules == {"evidence-changed"}

@@ -24,7 +24,7 @@ from proofbook.pipeline.card.standing import unsealed_review
 from proofbook.pipeline.context import Context
 from proofbook.pipeline.safety import protect
 from proofbook.pipeline.safety.sensitive import TRACES, card_files, holds_secret, is_sensitive
-from proofbook.pipeline.safety.shield import shield, stageable_secrets
+from proofbook.pipeline.safety.shield import ignored_in, shield, stageable_secrets
 from proofbook.render.review import review_page
 from proofbook.review.proofs import Docket, is_picture
 
@@ -172,7 +172,13 @@ def _seal(
         exhibit = Exhibit(name, "file", *carry.fingerprint(run / name), withheld=withholding)
         sealed[name] = Examined(exhibit, source=run / name)
 
-    exhibits = tuple(file.exhibit for file in sealed.values())
+    # git's line-end conversion would change the files' hashes in a clone.
+    if not (run / ".gitattributes").exists():
+        files.write(run / ".gitattributes", "* -text\n")
+    # A rule such as `*.log` keeps a file from clones as surely as we do. One that ignores the whole run says nothing.
+    ignored = ignored_in(context, real)
+    ignored = frozenset() if ".gitattributes" in ignored else ignored
+    exhibits = tuple(replace(f.exhibit, withheld=f.exhibit.withheld or name in ignored) for name, f in sealed.items())
     safe = context.masker.clear(
         replace(review, run=run.name, sealed=runs.next_time(desk.shelf.runs), exhibits=exhibits)
     )
@@ -183,9 +189,6 @@ def _seal(
     html = review_page(context.theme, context.masker.clear(replace(page, cuts=()))).encode(errors="replace")
     manifest = context.masker.clear(seal.manifest_for(run, review, context.layout.roll / "last-test-pass")).value
     protect.log_use(context, cleared, "attest", [card.id])
-    # git's line-end conversion would change the files' hashes in a clone.
-    if not (run / ".gitattributes").exists():
-        files.write(run / ".gitattributes", "* -text\n")
     seal.write_manifest(run, manifest)
     for name in runs.page_names(card.id):
         files.write(run / name, html)

@@ -86,6 +86,8 @@ class Stage:
         assert file.source
         if file.source not in self._names:
             plain = _UNSAFE_IN_NAME.sub("-", self._masker.mask(file.source.name))[-60:]
+            if file.exhibit.kind == "report":
+                plain = f"recorded-{plain}"  # a rule that has git ignore the original must not catch this
             name = f"{folder}/{self._name}/{plain}"
             name = f"{folder}/{self._name}/{len(self.stored)}-{plain}" if name in self.stored else name
             with files.replacing(self.folder / name) as copy:

@@ -34,10 +34,12 @@ def shield(
         elif at_stake:
             withheld.release_pictures()
     if withholding and fresh:
-        context.alert(
-            f"Roll-Evidence publish blocked for {subject}: visibility is {context.exposure.visibility}, "
-            "so pictures and transcripts stay on disk, out of pages and out of git. See `proofbook visibility`."
+        news = (
+            f"The repository's visibility is {context.exposure.visibility}, so pictures and transcripts stay on disk, "
+            "out of pages and out of git. See `proofbook visibility`."
         )
+        context.alert(f"Roll-Evidence publish blocked for {subject}: {news}", warn=False)  # as roll's alert begins
+        context.warnings.append(news)
     for path in sorted(new_secrets):
         context.warnings.append(f"{_short(context, path)} holds a secret, so it is now listed in .gitignore.")
     _alert_if_tracked(context, [*secret, *(sensitive if withholding else ())])
@@ -70,6 +72,17 @@ def stageable_secrets(context: Context, card: Card, masked: Collection[Path] = (
     """The card's files that hold a secret and that git would newly take. `masked` ones need no search."""
     candidates = unchecked_files(context, card) if stageable(context) else ()
     return [p for p in candidates if p in stageable(context) and p not in masked and holds_secret(p, context.masker)]
+
+
+def ignored_in(context: Context, folder: Path) -> frozenset[str]:
+    """The files of a folder that git passes over, by their names within it."""
+    repo = context.evidence_repo
+    if not (repo.exists and folder.is_relative_to(repo.top)):
+        return frozenset()
+    names = repo.paths(
+        "ls-files", "-z", "--full-name", "--others", "--ignored", "--exclude-standard", "--", str(folder)
+    )
+    return frozenset((repo.top / name).relative_to(folder).as_posix() for name in names)
 
 
 @lru_cache(maxsize=1)
