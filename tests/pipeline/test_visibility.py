@@ -202,3 +202,10 @@ def test_any_new_file_of_a_card_that_holds_a_secret_stays_out_of_git(box, comman
         box.write(box.folder() / name, secret)
     assert "holds a secret" in box.run(*command).err
     assert [name for name, content in box.stageable().items() if secret.encode() in content] == []
+
+
+def test_a_picture_saved_as_an_icon_is_a_picture(box):
+    box.delivered()
+    box.supply("screenshots/till.ico", png(kind="ICO"))
+    box.forge(PUBLIC)
+    assert box.attest().code == 0 and not [name for name in box.stageable() if name.endswith(".ico")]

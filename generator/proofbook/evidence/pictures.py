@@ -19,6 +19,7 @@ _SIGNATURES = {
     "image/gif": rb"GIF8[79]a.{0,6}?[^\t\n\r -~]",
     "image/webp": rb"RIFF....WEBP",
     "image/bmp": rb"BM.{12}[\x0c\x10\x28\x34\x38\x40\x6c\x7c]\x00\x00\x00",
+    "image/x-icon": rb"\x00\x00\x01\x00[\x01-\x20]\x00",
     "image/tiff": rb"II[*+]\x00|MM\x00[*+]",
     "image/avif": rb"\x00...ftypavi[fs]",
     "image/heic": rb"\x00...ftyp(?:he[iv][cxms]|mif1|msf1)",
