@@ -3,6 +3,7 @@
 import base64
 import json
 import shutil
+import time
 
 import pytest
 
@@ -209,3 +210,15 @@ def test_a_picture_saved_as_an_icon_is_a_picture(box):
     box.supply("screenshots/till.ico", png(kind="ICO"))
     box.forge(PUBLIC)
     assert box.attest().code == 0 and not [name for name in box.stageable() if name.endswith(".ico")]
+
+
+def test_a_secret_found_while_attest_rebuilds_the_whole_site_is_listed(box):
+    box.delivered()
+    box.build()
+    box.card(card="FIX-2")
+    secret = "ghp" + "_" + "m3Kd8Qx5" * 5
+    box.write(box.folder("FIX-2") / "debug.log", secret)
+    time.sleep(0.1)  # or the file is too new for the build's cache to vouch for
+    box.attest()
+    box.build()
+    assert [name for name, content in box.stageable().items() if secret.encode() in content] == []

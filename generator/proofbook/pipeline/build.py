@@ -83,7 +83,10 @@ def refresh(context: Context, card: Card, history: History) -> None:
         write_index(context.catalog)
         if (out / "index.html").exists() and card.id.upper() in context.catalog.ids:
             with _lock(context, out):
-                SiteBuilder(context, out, lambda: _decision(context, BuildOptions())).one(card, history)
+                (builder := SiteBuilder(context, out, lambda: _decision(context, BuildOptions()))).one(card, history)
+            # It may have made other cards too, which the next build will not search again.
+            if builder.secrets:
+                shield(context, card.id, [], builder.secrets)
     except (ProofbookError, OSError) as error:
         context.warnings.append(f"The index or the site could not be refreshed: {error}")
 
