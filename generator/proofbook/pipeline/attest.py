@@ -65,15 +65,14 @@ def attest_card(
         asking = pictured or transcripts or history.activity.has_transcripts(card.id)
         review = _review(desk, docket, protect.clearance(context) if asking else protect.UNASKED, transcripts)
         earlier = desk.shelf.review(desk.run) if desk.run else None
+        desk.save(rows)
         if desk.run and earlier and _stands(desk.run.path, earlier, review):
-            desk.save(rows)
             shield(context, card.id, sensitive, stageable_secrets(context, card))
             # roll's gate takes the page's time as the sign that this cycle made it.
             for name in runs.page_names(card.id):
                 os.utime(desk.run.path / name)
             attested = _attested(earlier, desk.run.path, unchanged=True)
         else:
-            desk.save(rows)
             attested = _seal(desk, review, docket.files, transcripts, sensitive)
         sealed = [run for run in runs.list_runs(card.id, desk.shelf.parents) if run.kind == "sealed"]
         if not runs.point_latest(card.folder, sealed[0].path):
@@ -145,6 +144,35 @@ def _seal(
 ) -> Attested:
     context, card, cleared = desk.context, desk.card, review.clearance
     run = desk.open()
+    sealed = _fill(desk, run, examined, transcripts, sensitive)
+    exhibits = tuple(file.exhibit for file in sealed.values())
+    safe = context.masker.clear(
+        replace(review, run=run.name, sealed=runs.next_time(desk.shelf.runs), exhibits=exhibits)
+    )
+    review = replace(safe.value, masked=safe.masked)
+    activity, commits = desk.history.activity, review.change.commits
+    process = activity.process(card, desk.spec, commits, review.recordings, transcripts=cleared.allowed)
+    page = pages.review_page(context, card, review, sealed, cleared, desk.shelf.runs, process)
+    html = review_page(context.theme, context.masker.clear(replace(page, cuts=()))).encode(errors="replace")
+    manifest = context.masker.clear(seal.manifest_for(run, review, context.layout.roll / "last-test-pass")).value
+    protect.log_use(context, cleared, "attest", [card.id])
+    seal.write_manifest(run, manifest)
+    for name in runs.page_names(card.id):
+        files.write(run / name, html)
+    seal.write_review(run, replace(review, page=hashlib.sha256(html).hexdigest()))
+    carry.finish(run)
+    return _attested(review, run)
+
+
+def _fill(
+    desk: Desk,
+    run: Path,
+    examined: Mapping[str, Examined],
+    transcripts: Mapping[str, Trajectory],
+    sensitive: Sequence[Path],
+) -> dict[str, Examined]:
+    """Put every exhibit in the run, and give each as it then lies there."""
+    context, card = desk.context, desk.card
     real = run.resolve()
     sources = {name: file.source for name, file in examined.items() if file.source}
     foreign = {name: source for name, source in sources.items() if source != real / name}
@@ -178,23 +206,9 @@ def _seal(
     # A rule such as `*.log` keeps a file from clones as surely as we do. One that ignores the whole run says nothing.
     ignored = ignored_in(context, real)
     ignored = frozenset() if ".gitattributes" in ignored else ignored
-    exhibits = tuple(replace(f.exhibit, withheld=f.exhibit.withheld or name in ignored) for name, f in sealed.items())
-    safe = context.masker.clear(
-        replace(review, run=run.name, sealed=runs.next_time(desk.shelf.runs), exhibits=exhibits)
-    )
-    review = replace(safe.value, masked=safe.masked)
-    activity, commits = desk.history.activity, review.change.commits
-    process = activity.process(card, desk.spec, commits, review.recordings, transcripts=cleared.allowed)
-    page = pages.review_page(context, card, review, sealed, cleared, desk.shelf.runs, process)
-    html = review_page(context.theme, context.masker.clear(replace(page, cuts=()))).encode(errors="replace")
-    manifest = context.masker.clear(seal.manifest_for(run, review, context.layout.roll / "last-test-pass")).value
-    protect.log_use(context, cleared, "attest", [card.id])
-    seal.write_manifest(run, manifest)
-    for name in runs.page_names(card.id):
-        files.write(run / name, html)
-    seal.write_review(run, replace(review, page=hashlib.sha256(html).hexdigest()))
-    carry.finish(run)
-    return _attested(review, run)
+    for name in ignored & sealed.keys():
+        sealed[name] = replace(sealed[name], exhibit=replace(sealed[name].exhibit, withheld=True))
+    return sealed
 
 
 def _secrets(desk: Desk, run: Path, examined: Mapping[str, Examined]) -> tuple[set[Path], set[Path]]:

@@ -21,13 +21,13 @@ class History:
     def __init__(self, context: Context, cards: Sequence[Card], *, whole: bool = False) -> None:
         """With `whole`, or for many cards, all of the loop's activity is read."""
         self._context = context
-        self.is_whole = whole or len(cards) > _FEW_CARDS
+        self._is_whole = whole or len(cards) > _FEW_CARDS
         self._ids = [card.id.upper() for card in cards]
         self._files: dict[str, list[FileChange]] = {}
 
     @cached_property
     def activity(self) -> Activity:
-        return Activity(self._context, None if self.is_whole else self._ids)
+        return Activity(self._context, None if self._is_whole else self._ids)
 
     @cached_property
     def mainline(self) -> Mainline:
