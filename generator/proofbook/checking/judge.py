@@ -1,18 +1,17 @@
 """The one function that gives a verdict. It checks the map's claims against the files, and only ever lowers them."""
 
-import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import get_args
 
 from msgspec.structs import replace
 
-from proofbook.checking import attempts
 from proofbook.checking.binding import place
 from proofbook.checking.counting import count_tests
 from proofbook.checking.findings import finding, listed
-from proofbook.checking.proofs import JudgeInput, Objection, broken_report, is_before_picture, is_picture, weigh
+from proofbook.checking.proofs import JudgeInput, Objection, is_before_picture, is_picture, weigh
 from proofbook.checking.requirements import requirements
+from proofbook.checking.uncited import uncited_findings
 from proofbook.model.cards import Criterion
 from proofbook.model.evidence import Claim
 from proofbook.model.verdict import POSITIVE, Finding, Judgement, Proof, Ruling, Status
@@ -62,8 +61,7 @@ def judge(given: JudgeInput) -> Judgement:
     owed = list(requirements(given, spec, rulings))
     unmet = [raised for _, several in owed for raised in several]
     rulings = [_lowered(ruling, [f for f in unmet if f.criterion == ruling.id]) for ruling in rulings]
-    findings += [*unmet, *_uncited_failures(given, rulings), *_unfinished(given, rulings)]
-    findings += _uncited_changes(given, rulings)
+    findings += [*unmet, *uncited_findings(given, rulings)]
     return Judgement(
         "refused" if findings else "pass",
         tuple(rulings),
@@ -135,48 +133,3 @@ def _distinct(objections: Sequence[Objection]) -> list[Objection]:
     if "test-failed" in first:
         first = {cause: facts for cause, facts in first.items() if cause not in ("command-failed", "log-failed")}
     return [(cause, first.pop(cause)) for cause, _ in objections if cause in first]
-
-
-def _uncited_failures(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Finding]:
-    """A failed test or a broken report is no pass for the card, whatever the exit code and whoever cites it."""
-    results = defaultdict(set)
-    for ruling in rulings:
-        for proof in ruling.proofs:
-            if proof.origin == "recorded" and ruling.status != "needs-confirmation":
-                results[given.files[proof.path].exhibit.recording].add(proof.result)
-    for recording in filter(attempts.has_open_fault, attempts.counted(given.recordings)):
-        cited = results[recording.id]
-        is_replaced = attempts.is_replaced(recording) and not (cited or attempts.criteria_of(recording))
-        if is_replaced or "failed" in cited or cited == {"reproduction"}:
-            continue
-        if recording.broken_reports and "unusable" not in cited:
-            cause, facts = broken_report(recording)
-            yield finding(cause, given.card, None, **facts)
-        if recording.failed_tests and not recording.mended:
-            command, tests = shlex.join(recording.command), listed(recording.failed_tests)
-            yield finding("other-tests-failed", given.card, command=command, tests=tests)
-
-
-def _unfinished(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Finding]:
-    """A run of tests on this code that did not end well may hide a failed test, though no report names one."""
-    cited = {given.file(proof.path).exhibit.recording for r in rulings for proof in r.proofs if proof.path}
-    written: set[tuple[str, str]] = set()  # by later recordings
-    for recording in reversed(attempts.counted(given.recordings)):
-        log, asked = given.file(recording.log).exhibit, {(recording.folder, name) for name in recording.asked}
-        if not asked:
-            is_bad = not recording.reports and bool(log.summary and log.summary.failed)
-        elif recording.missing_reports or not (recording.succeeded or recording.failed_tests):
-            # Whatever failed after a clean report, another run of the tests does not mend it.
-            is_bad = bool(recording.reports) or not asked <= written
-        else:
-            is_bad, written = False, written | asked
-        is_settled = recording.id in cited or attempts.is_replaced(recording) or recording.broken_reports
-        if is_bad and not (is_settled or log.outdated_by):
-            yield finding("other-command-failed", given.card, command=shlex.join(recording.command))
-
-
-def _uncited_changes(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Finding]:
-    cited = {proof.path for r in rulings if r.status != "needs-confirmation" for proof in r.proofs}
-    for path, file in given.files.items():
-        if file.exhibit.fault == "changed" and path not in cited:
-            yield finding("changed", given.card, file=path)
