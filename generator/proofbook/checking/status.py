@@ -19,9 +19,10 @@ from proofbook.checking.proofs import JudgeInput
 from proofbook.checking.reruns import Reruns
 from proofbook.errors import ProofbookError
 from proofbook.evidence.examine import examine
+from proofbook.model.branch import EarlierCard
 from proofbook.model.cards import Card, Spec
 from proofbook.model.evidence import Claim, Examined, Exhibit
-from proofbook.model.review import Decision, RunRecord, SignOff
+from proofbook.model.review import Amendment, Decision, RunRecord, SignOff
 from proofbook.model.settings import Policy
 from proofbook.model.verdict import POSITIVE, Judgement
 from proofbook.privacy.masking import Masker
@@ -40,6 +41,9 @@ class CardStatus(Struct, frozen=True):
     record_hash: str = ""  # of its review.json
     outgrown: bool = False
     sign_offs: Sequence[SignOff] = ()  # on all its runs
+    rejection: SignOff | None = None  # of an earlier state of the work, if nobody has decided since
+    amendments: tuple[Amendment, ...] = ()
+    earlier: EarlierCard | None = None
     error: str = ""  # why the card cannot be read
 
     @property

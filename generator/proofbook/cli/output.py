@@ -28,6 +28,9 @@ warnings: list[str] = []  # printed when the command ends
 
 card_argument = click.argument("card", metavar="ID")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+base_option = click.option(
+    "--base", default="", metavar="REF", help="The branch to compare with. Default: the default one."
+)
 lang_option = click.option(
     "--lang",
     "language",
@@ -51,10 +54,10 @@ def layout() -> "Layout":
     return _layout
 
 
-def project(language: "Language | None" = None) -> "Snapshot":
+def project(language: "Language | None" = None, base: str = "") -> "Snapshot":
     from proofbook.steps.snapshot import take_snapshot
 
-    return take_snapshot(layout(), warnings, language)
+    return take_snapshot(layout(), warnings, language, base)
 
 
 def say(*pieces: Piece, err: bool = False) -> None:

@@ -30,6 +30,7 @@ class Change(Struct, frozen=True, omit_defaults=True):
     commits: tuple[Commit, ...] = ()  # oldest first
     files: tuple[FileChange, ...] = ()
     unknown: Literal["", "no-git", "no-repository", "shallow", "partial"] = ""  # why commits or files may be missing
+    digest: str = ""  # of the net change, which committing, squashing or rebasing the work leaves as it is
 
 
 class CodeState(Struct, frozen=True, omit_defaults=True):

@@ -6,13 +6,24 @@ from typing import Literal
 from msgspec import Struct
 
 from proofbook.model.activity import Process
+from proofbook.model.branch import EarlierCard
 from proofbook.model.cards import Document, State
 from proofbook.model.evidence import Log, Picture
-from proofbook.model.review import Clearance, Decision, RunKind, RunRecord, SignOff
+from proofbook.model.review import Amendment, Clearance, Decision, RunKind, RunRecord, SignOff
 from proofbook.model.trace import Trajectory
 from proofbook.model.verdict import Verdict
 
-Attention = Literal["error", "refused", "stale", "rejected", "unattested", "not-merged", "awaiting-sign-off"]
+Attention = Literal[
+    "error",
+    "regressed",
+    "refused",
+    "stale",
+    "rejected",
+    "needs-person",
+    "unattested",
+    "not-merged",
+    "awaiting-sign-off",
+]
 
 
 class Shift(Struct, frozen=True):
@@ -33,7 +44,10 @@ class ReviewPage(Struct, frozen=True, kw_only=True):
     shifts: tuple[Shift, ...] = ()
     process: Process | None = None
     trajectories: tuple[Trajectory, ...] = ()  # empty when `review.traces` are withheld
-    sign_offs: tuple[SignOff, ...] = ()  # on this run, oldest first
+    sign_offs: tuple[SignOff, ...] = ()  # that hold for this run, oldest first
+    rejection: SignOff | None = None  # of an earlier state of the work, if nobody has decided since
+    amendments: tuple[Amendment, ...] = ()
+    earlier: EarlierCard | None = None  # how it fared in later runs of the tests on this branch
     outgrown: bool = False  # sealed as a pass, but refused when judged again
     cuts: tuple[str, ...] = ()  # exhibits shortened, shrunk or left out to keep a shared file small
 
@@ -46,6 +60,7 @@ class RunLine(Struct, frozen=True):
     proven: int = 0
     criteria: int = 0
     decision: Decision | None = None
+    awaits_person: bool = False
 
 
 class CardLine(Struct, frozen=True, kw_only=True):
@@ -64,6 +79,8 @@ class CardLine(Struct, frozen=True, kw_only=True):
     problem: str = ""  # the error, or the first finding's rule
     decision: Decision | None = None
     delivered: str = ""  # the UTC date of its newest run
+    awaits_person: bool = False
+    earlier: EarlierCard | None = None  # how it fared in later runs of the tests on this branch
 
 
 class CardLink(Struct, frozen=True):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from proofbook.model.change import Change
 from proofbook.model.evidence import Claim, Exhibit, Recording
 from proofbook.model.settings import Gate, Language
-from proofbook.model.verdict import Judgement
+from proofbook.model.verdict import Finding, Judgement
 
 Visibility = Literal["private", "public", "unknown"]
 Decision = Literal["approved", "rejected"]
@@ -73,4 +73,24 @@ class SignOff(Struct, frozen=True):
     name: str = ""  # git's user.name, if set
     note: str = ""
     id: str = ""
-    follows: tuple[str, ...] = ()  # the decisions on that record that it knew of
+    follows: tuple[str, ...] = ()  # the decisions that it knew of
+    subject: str = ""  # the card; for a branch's own findings, the branch
+    basis: str = ""  # a digest of the criteria and the net change, for as long as which it holds
+    answers: tuple[Finding, ...] = ()  # those that only a person may decide
+    by_person: bool = False  # it was made at a terminal or in the viewer; once read, also that the base trusts it
+    signer: str = ""  # once read: whom the base's reviewers file names for the signature
+    signature: str = ""  # by `ssh-keygen -Y`
+
+    @property
+    def is_unverified(self) -> bool:
+        """It says that a human made it, which nothing shows. Version 1 did not tell."""
+        return self.actor == "human" and bool(self.subject) and not self.by_person
+
+
+class Amendment(Struct, frozen=True):
+    """A person agreed that later work changes or removes the tests of a card's criterion."""
+
+    criterion: str  # its id
+    by: str  # the later card, or the branch
+    tests: str
+    word: SignOff

@@ -1,5 +1,6 @@
 """What the judge says. The terminal, the JSON and every page show these records."""
 
+from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -20,6 +21,8 @@ Status = Literal[
     "fail",
 ]
 POSITIVE: frozenset[str] = frozenset({"pass", "pass-with-evidence", "readonly"})
+# Only a person can lift these. All other rules are the builder's to meet.
+PERSONS_RULES = frozenset({"manual-check", "criteria-weakened", "test-removed", "policy-loosened", "stale-accepted"})
 
 
 class Finding(Struct, frozen=True):
@@ -29,6 +32,20 @@ class Finding(Struct, frozen=True):
     fix: str
     cause: str  # the key of its wording, for translation
     facts: dict[str, str] = {}  # the values in that wording
+
+    @property
+    def decider(self) -> Literal["builder", "person"]:
+        return "person" if self.rule in PERSONS_RULES else "builder"
+
+
+class Word(Struct, frozen=True):
+    """A person's approval, with the findings that it answers."""
+
+    name: str  # the signer, else git's user.name
+    time: datetime
+    note: str
+    signed: bool
+    findings: tuple[Finding, ...]
 
 
 class Proof(Struct, frozen=True, omit_defaults=True):
@@ -77,6 +94,11 @@ class Judgement(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     requirements: tuple[Requirement, ...] = ()
     tests: Tally = Tally()
+    words: tuple[Word, ...] = ()  # what they answer is no longer among the findings
+
+    @property
+    def awaits_person(self) -> bool:
+        return bool(self.findings) and all(finding.decider == "person" for finding in self.findings)
 
     @property
     def proven(self) -> int:

@@ -73,6 +73,9 @@ def page_record(
         process=activity.process(status.card, status.spec, commits, record.recordings, transcripts=cleared.allowed),
         trajectories=tuple(read_stored(present[p][1]) for p in record.traces if cleared.allowed and p in present),
         sign_offs=status.decisions,
+        rejection=status.rejection,
+        amendments=status.amendments,
+        earlier=status.earlier,
         outgrown=status.outgrown,
         cuts=tuple(cuts),
     )

@@ -5,6 +5,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from proofbook.checking.code import CodeTree
+from proofbook.git.base import BaseBranch
 from proofbook.git.repo import Repo
 from proofbook.model.settings import Language, Policy
 from proofbook.privacy.clearance import PictureGate
@@ -25,6 +26,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     catalog: Catalog
     repo: Repo  # of the code
     evidence_repo: Repo  # `.roll` if it is a repository of its own, else the same
+    base: BaseBranch
     tree: CodeTree
     checkout: Checkout
     masker: Masker
@@ -35,7 +37,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     generated: GeneratedFiles
 
 
-def take_snapshot(layout: Layout, warnings: list[str], language: Language | None = None) -> Snapshot:
+def take_snapshot(layout: Layout, warnings: list[str], language: Language | None = None, base: str = "") -> Snapshot:
     """What the command has to warn of is added to `warnings`."""
     policy, repo = read_policy(layout), Repo(layout.root, layout.own_names)
     is_apart = layout.data != layout.root and ((layout.data / ".git").exists() or layout.data.is_symlink())
@@ -50,6 +52,7 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
         catalog=Catalog(layout, policy.criteria_headings),
         repo=repo,
         evidence_repo=evidence_repo,
+        base=BaseBranch(repo, base),
         tree=CodeTree(repo, _ProjectPaths(repo).holds, masker, policy.code_ignore),
         checkout=Checkout(repo),
         masker=masker,
