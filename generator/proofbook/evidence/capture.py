@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FrameType
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, TextIO
 
 from proofbook.errors import ProofbookError
 from proofbook.evidence.watcher import watching
@@ -30,9 +30,13 @@ class Filter(Protocol):
 
 
 def capture(
-    command: Sequence[str], environment: Mapping[str, str], log: BinaryIO, masking: Callable[[], Filter], *, quiet: bool
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    log: BinaryIO,
+    masking: Callable[[], Filter],
+    screens: Sequence[TextIO | None],
 ) -> int | None:
-    """The command's exit code, as a shell gives it; None if we were interrupted."""
+    """The command's exit code, as a shell gives it; None if we were interrupted. `screens` show its two streams."""
     # On a terminal the command must share our group to read the keyboard, and Ctrl-C reaches it without us.
     apart = os.name == "posix" and not (sys.stdin and sys.stdin.isatty())
     received: list[int] = []
@@ -58,8 +62,8 @@ def capture(
                 forward(received.pop(), sent=True)
             lock = threading.Lock()
             pumps = [
-                _Pump(source, None if quiet else screen.buffer, log, masking(), lock)
-                for source, screen in zip(sources, (sys.stdout, sys.stderr), strict=True)
+                _Pump(source, screen.buffer if screen else None, log, masking(), lock)
+                for source, screen in zip(sources, screens, strict=True)
             ]
             with _interrupts(process, wanted=not apart) as interrupts:
                 for pump in pumps:

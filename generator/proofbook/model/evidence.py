@@ -9,6 +9,9 @@ from msgspec import Meta, Struct
 from proofbook.model.change import CodeState
 from proofbook.model.tests import Case, Summary, Tally
 
+FRESH_REPORT = "{junit}"  # in a command, a report path of ours
+PYTEST_REPORT = "{pytest}"  # the report that we ask of plain pytest
+
 ExhibitKind = Literal["report", "log", "picture", "video", "file"]
 Fault = Literal[
     "", "absent", "empty", "corrupt", "bad-picture", "outside", "not-evidence", "file-list", "too-large", "changed"
@@ -102,7 +105,8 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     unmasked: str = ""  # tells commands apart that masking makes alike
     folder: str = ""  # that it ran in, from the project's root
     scope: tuple[str, ...] = ()  # the project's folders and test files that its words name
-    asked: tuple[str, ...] = ()  # what `--junit` was given
+    asked: tuple[str, ...] = ()  # what `--junit` was given, or the report that the command implies
+    supplied: bool = False  # no command ran: the reports were taken as they were
     seconds: float = 0.0
     exit_code: int | None = None  # None when interrupted
     expected_exit: int = 0

@@ -1,9 +1,11 @@
 """Runs a command and keeps what it left. This knows of no card, so one execution can serve many."""
 
+import glob
 import hashlib
 import hmac
 import os
 import re
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,9 +18,9 @@ from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.checking import paths
-from proofbook.evidence import summaries
+from proofbook.evidence import pytest_command, summaries
 from proofbook.evidence.capture import capture
-from proofbook.model.evidence import Recording
+from proofbook.model.evidence import FRESH_REPORT, PYTEST_REPORT, Recording
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker, secret_values
 from proofbook.project.layout import Layout
@@ -45,10 +47,11 @@ _PICKS_BY_HISTORY = re.compile(
 
 
 class Invocation(Struct, frozen=True):
-    command: Sequence[str]
+    command: Sequence[str]  # with none, the reports are taken as they are
     reports: Sequence[str] = ()  # files, folders or globs
     expected_exit: int = 0
     quiet: bool = False
+    to_stderr: bool = False  # where the command's standard output is shown
 
 
 class Execution(Struct, frozen=True):
@@ -75,9 +78,11 @@ def announce(layout: Layout, invocation: Invocation, masker: Masker) -> Recordin
         for lead, both, word in pairs
     )
     folder = os.path.relpath(Path.cwd(), layout.root)
-    whole, masked = repr((folder, *invocation.command)), masker.mask(repr((folder, *command)))
+    supplied, asked = () if command else invocation.reports, _with_reports(invocation, PYTEST_REPORT)[1]
+    whole = repr((folder, *invocation.command, *supplied))
+    masked = masker.mask(repr((folder, *command, *supplied)))
     name = new_id(started := datetime.now(UTC))
-    whole += name if invocation.reports and _PICKS_BY_HISTORY.search(whole) else ""
+    whole += name if asked and _PICKS_BY_HISTORY.search(whole) else ""
     has_secret = masker.scan(" ".join(words))[1] or masker.scan(whole)[1] or any(masker.scan(word)[1] for word in words)
     return Recording(
         id=name,
@@ -86,9 +91,8 @@ def announce(layout: Layout, invocation: Invocation, masker: Masker) -> Recordin
         unmasked=hmac.new(_local_key(layout) if has_secret else b"", whole.encode(), "sha256").hexdigest()[:12],
         folder="" if folder == "." else masker.mask(folder.encode(errors="replace").decode().replace(os.sep, "/")),
         scope=tuple(map(masker.mask, _scope(layout, words, invocation.reports))),
-        asked=tuple(
-            masker.mask(os.path.normpath(name).encode(errors="replace").decode()) for name in invocation.reports
-        ),
+        asked=tuple(masker.mask(os.path.normpath(name).encode(errors="replace").decode()) for name in asked),
+        supplied=not command,
         started=started,
         log=log_name(name),
         expected_exit=invocation.expected_exit,
@@ -104,11 +108,22 @@ def execute(
     name, clock = new_id(announced.started), time.monotonic()
     while name == announced.id:
         name = new_id(announced.started)
-    watches = [Watch(pattern) for pattern in invocation.reports]
-    with tempfile.TemporaryDirectory(prefix="record-") as folder:
+    with tempfile.TemporaryDirectory(prefix="record-") as folder, tempfile.TemporaryDirectory(prefix="junit-") as ours:
+        fresh = os.path.join(ours, "junit.xml")
+        words, asked = _with_reports(invocation, fresh)
+        command = [word.replace(FRESH_REPORT, fresh) for word in words]
+        watches = [
+            Watch(glob.escape(fresh), FRESH_REPORT)
+            if report in (fresh, FRESH_REPORT)
+            else Watch(report, is_supplied=not command)
+            for report in asked
+        ]
         intake = Intake(Path(folder), name, masker, layout.root, announced.started)
         with intake.log.open("wb") as log:
-            code = capture(invocation.command, {**os.environ, **variables}, log, masker.stream, quiet=invocation.quiet)
+            screens = (
+                (None, None) if invocation.quiet else (sys.stderr if invocation.to_stderr else sys.stdout, sys.stderr)
+            )
+            code = capture(command, {**os.environ, **variables}, log, masker.stream, screens) if command else 0
         seconds = round(time.monotonic() - clock, 3)
         intake.take_reports(watches)
         failed = (case.name for cases in intake.reports.values() for case in cases if case.outcome == "failed")
@@ -126,6 +141,16 @@ def execute(
             hashes={path: files.fingerprint(intake.folder / path)[0] for path in intake.stored},
         )
         yield Execution(recording, intake, _retried(intake.log) if intake.reports else ())
+
+
+def _with_reports(invocation: Invocation, spare: str) -> tuple[Sequence[str], Sequence[str]]:
+    """The words to run, and the reports to read. Plain pytest is told to write one to `spare`."""
+    if any(FRESH_REPORT in word for word in invocation.command):
+        return invocation.command, tuple(dict.fromkeys((*invocation.reports, FRESH_REPORT)))
+    if invocation.reports:
+        return invocation.command, invocation.reports
+    command, report = pytest_command.with_report(invocation.command, spare)
+    return command, [report] if report else []
 
 
 def _scope(layout: Layout, words: Sequence[str], reports: Sequence[str]) -> list[str]:

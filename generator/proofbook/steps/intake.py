@@ -30,9 +30,10 @@ _OUTPUT_SUFFIXES = (".txt", ".log", ".out", ".err", ".dump", ".dumpstream", ".lo
 class Watch:
     """The files that a path, folder or glob stands for, from now on."""
 
-    def __init__(self, pattern: str) -> None:
-        self.pattern = pattern
-        self._before = self._stamps()
+    def __init__(self, pattern: str, label: str = "", *, is_supplied: bool = False) -> None:
+        """`label` names a pattern that the user did not type. Supplied files count though they are there already."""
+        self.pattern, self.label = pattern, label
+        self._before = {} if is_supplied else self._stamps()
 
     def look(self) -> tuple[list[Path], list[Path]]:
         """The files that were written since, and those that were not."""
@@ -58,7 +59,7 @@ class Intake:
         self.stored = [self.log_name]
         self.reports: dict[str, tuple[Case, ...]] = {}
         self.attachments: dict[str, tuple[str, ...]] = {}
-        self.written: list[Path] = []  # all that `--junit` matched and the command wrote
+        self.written: list[Path] = []  # all that `--junit` matched and the command, if there is one, wrote
         self.missing: list[str] = []
         self.broken: list[str] = []
         self.warnings: list[str] = []
@@ -74,7 +75,7 @@ class Intake:
             read = [file for path in written if (file := self._read(path, watch))]
             found.update({file.source: file for file in read if file.source and file.exhibit.tally})
             if not read:
-                self.missing.append(self._masker.mask(watch.pattern))
+                self.missing.append(self._masker.mask(watch.label or watch.pattern))
             elif older := [path for path in older if path.suffix in {source.suffix for source in found}]:
                 names = listed([shown_path(path) for path in older])
                 self.warnings.append(f"The command did not write {names}, so that is passed over.")
@@ -104,7 +105,7 @@ class Intake:
             return file
         is_output = exhibit.fault == "empty" and path.suffix in _OUTPUT_SUFFIXES and os.path.isdir(watch.pattern)
         if exhibit.fault and exhibit.kind not in ("picture", "video") and not is_output:
-            self.broken.append(self._masker.mask(shown_path(path).encode(errors="replace").decode()))
+            self.broken.append(self._masker.mask(watch.label or shown_path(path).encode(errors="replace").decode()))
             return file
         if exhibit.kind not in ("picture", "video"):
             self._other_kinds.setdefault(exhibit.format, []).append(shown_path(path))
