@@ -61,7 +61,7 @@ def card_page(visit, front, card, **options):
 
 def test_the_front_page_opens_with_what_needs_a_person(front, visit):
     page = visit(front)
-    expect(page.locator("h1")).to_have_text("4 cards need a person")
+    expect(page.locator("h1")).to_have_text("4 cards need attention")
     for reason, card in {
         "error": "FIX-5",
         "refused": "FIX-2",

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofbook.model.change import Change, FileChange
+from proofbook.model.change import FileChange
 from proofbook.model.evidence import Log
 from proofbook.render.ansi import coloured, uncoloured
 from proofbook.render.diff import file_diffs
@@ -77,7 +77,7 @@ def test_a_log_without_a_summary_shows_its_end_in_lines_of_bounded_length():
 
 def test_diff_lines_carry_their_old_and_new_numbers():
     patch = "@@ -9,2 +9,2 @@\n same\n-old\n+new\n\\ No newline at end of file\n@@ -0,0 +40 @@\n+later\n"
-    [diff] = file_diffs(Change(files=(FileChange("till.py", "modified", patch=patch),)))
+    [diff] = file_diffs([FileChange("till.py", "modified", patch=patch)], "file")
     numbered = [line[:3] for line in diff.lines if line[0] != "hunk"]
     assert numbered == [("", 9, 9), ("del", 10, ""), ("add", "", 10), ("add", "", 40)]
 
@@ -87,5 +87,5 @@ def test_diff_lines_carry_their_old_and_new_numbers():
     [("till.py", 5, True), ("till.py", 500, False), ("package-lock.json", 5, False), ("web/dist/a.js", 5, False)],
 )
 def test_large_and_generated_files_are_folded(path, lines, is_open):
-    [diff] = file_diffs(Change(files=(FileChange(path, "added", patch="@@ -0,0 +1 @@\n" + "+x\n" * lines),)))
+    [diff] = file_diffs([FileChange(path, "added", patch="@@ -0,0 +1 @@\n" + "+x\n" * lines)], "file")
     assert diff.open is is_open

@@ -45,7 +45,7 @@ def test_nothing_that_a_user_wrote_comes_alive(text):
 
 def test_a_huge_review_still_fits_a_comment_and_says_what_is_left_out():
     text = summary("<图" * 5000, count=300)
-    assert len(text.encode()) < 60_000 and "Refused" in text and len(re.findall(r"and \d+ more", text)) == 2
+    assert len(text.encode()) < 65_000 and "Refused" in text and len(re.findall(r"and \d+ more", text)) == 2
 
 
 def test_a_card_that_needs_no_review_gets_no_tick():

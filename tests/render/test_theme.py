@@ -10,11 +10,12 @@ import pytest
 from proofbook.checking.findings import WORDING
 from proofbook.checking.reasons import REASONS
 from proofbook.errors import ProofbookError
+from proofbook.model.branch import EarlierState
 from proofbook.model.cards import State
 from proofbook.model.change import Change
 from proofbook.model.evidence import ExhibitKind, Fault
-from proofbook.model.pages import Attention
-from proofbook.model.verdict import Proof, Requirement, Status, Verdict
+from proofbook.model.pages import Attention, Standing
+from proofbook.model.verdict import Proof, Requirement, Status
 from proofbook.privacy.masking import Masker
 from proofbook.render import filters
 from proofbook.render.folders import BUILT_IN
@@ -123,7 +124,7 @@ def test_a_damaged_or_blocked_template_cache_changes_no_page(tmp_path):
     assert python(RENDER, tmp_path) == page
 
 
-@pytest.mark.parametrize("area", ["base", "review", "site"])
+@pytest.mark.parametrize("area", ["base", "review", "selection", "site"])
 def test_chinese_has_every_english_string_with_its_placeholders(area):
     english, chinese = (
         {key: placeholders(wording) for key, wording in strings(language, area).items()} for language in ("en", "zh")
@@ -144,7 +145,8 @@ def test_every_finding_has_a_translation_with_its_facts():
 @pytest.mark.parametrize(
     ("prefix", "values"),
     [
-        ("review.verdict", Verdict),
+        ("review.verdict", Standing),
+        ("review.earlier", EarlierState),
         ("review.status", Status),
         ("review.state", State),
         ("review.fault", Fault),

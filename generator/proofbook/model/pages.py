@@ -8,10 +8,11 @@ from msgspec import Struct
 from proofbook.model.activity import Process
 from proofbook.model.branch import EarlierCard
 from proofbook.model.cards import Document, State
+from proofbook.model.change import Commit, FileChange
 from proofbook.model.evidence import Log, Picture
 from proofbook.model.review import Amendment, Clearance, Decision, RunKind, RunRecord, SignOff
 from proofbook.model.trace import Trajectory
-from proofbook.model.verdict import Verdict
+from proofbook.model.verdict import Judgement, Verdict
 
 Attention = Literal[
     "error",
@@ -24,6 +25,12 @@ Attention = Literal[
     "not-merged",
     "awaiting-sign-off",
 ]
+# A verdict as a reader is told it. `elsewhere`: its run tested other code. `none`: there is no run.
+Standing = Literal["needs-person", "refused", "rejected", "error", "elsewhere", "none", "pass", "not-required"]
+
+
+def standing_of(verdict: Verdict, awaits_person: bool) -> Standing:
+    return "needs-person" if awaits_person else verdict
 
 
 class Shift(Struct, frozen=True):
@@ -48,8 +55,69 @@ class ReviewPage(Struct, frozen=True, kw_only=True):
     rejection: SignOff | None = None  # of an earlier state of the work, if nobody has decided since
     amendments: tuple[Amendment, ...] = ()
     earlier: EarlierCard | None = None  # how it fared in later runs of the tests on this branch
+    spec_edits: tuple[FileChange, ...] = ()  # since the base
     outgrown: bool = False  # sealed as a pass, but refused when judged again
     cuts: tuple[str, ...] = ()  # exhibits shortened, shrunk or left out to keep a shared file small
+
+    @property
+    def standing(self) -> Standing:
+        return standing_of(self.review.judgement.verdict, self.review.judgement.awaits_person)
+
+
+class SelectedCard(Struct, frozen=True, kw_only=True):
+    """One of the cards that are shared together."""
+
+    id: str
+    title: str
+    epic: str
+    newest: ReviewPage | None = None  # the newest finished run, judged again
+    decision: Decision | None = None
+    error: str = ""  # why it cannot be read
+    elsewhere: bool = False  # work on it lies between the range's end and the code that is checked out
+
+    @property
+    def standing(self) -> Standing:
+        if self.newest is None:
+            return "error" if self.error else "none"
+        if self.decision == "rejected":
+            return "rejected"
+        return "elsewhere" if self.elsewhere else self.newest.standing
+
+    @property
+    def is_settled(self) -> bool:
+        return self.standing in ("pass", "not-required")
+
+
+class SelectionPage(Struct, frozen=True, kw_only=True):
+    """Several cards in one file."""
+
+    kind: Literal["branch", "range", "epic", "cards"]
+    name: str = ""  # of the branch, range or epic
+    project: str = ""
+    base: str = ""  # of a branch
+    commit: str = ""  # that is checked out
+    judgement: Judgement = Judgement("pass")  # a branch's own findings, and the words that answer them
+    sign_offs: tuple[SignOff, ...] = ()  # on those, oldest first
+    cards: tuple[SelectedCard, ...] = ()
+    earlier: tuple[EarlierCard, ...] = ()
+    edits: tuple[FileChange, ...] = ()  # to specs and policy
+    loose: tuple[Commit, ...] = ()
+
+    @property
+    def standing(self) -> Standing:
+        """Only cards that passed make a pass, so no card at all is `not-required`."""
+        own = standing_of(self.judgement.verdict, self.judgement.awaits_person)
+        found = {card.standing for card in self.cards} | ({own} if self.judgement.findings else set())
+        if "rejected" in found or (self.sign_offs and self.sign_offs[-1].decision == "rejected"):
+            return "rejected"
+        if found - {"needs-person", "pass", "not-required"}:
+            return "refused"
+        return "needs-person" if "needs-person" in found else "pass" if "pass" in found else "not-required"
+
+    @property
+    def verdict(self) -> Verdict:
+        standing = self.standing
+        return standing if standing == "pass" or standing == "not-required" else "refused"
 
 
 class RunLine(Struct, frozen=True):
@@ -61,6 +129,10 @@ class RunLine(Struct, frozen=True):
     criteria: int = 0
     decision: Decision | None = None
     awaits_person: bool = False
+
+    @property
+    def standing(self) -> Standing:
+        return standing_of(self.verdict, self.awaits_person) if self.verdict else "none"
 
 
 class CardLine(Struct, frozen=True, kw_only=True):
@@ -81,6 +153,12 @@ class CardLine(Struct, frozen=True, kw_only=True):
     delivered: str = ""  # the UTC date of its newest run
     awaits_person: bool = False
     earlier: EarlierCard | None = None  # how it fared in later runs of the tests on this branch
+
+    @property
+    def standing(self) -> Standing:
+        if self.attention == "error":
+            return "error"
+        return standing_of(self.verdict, self.awaits_person) if self.verdict else "none"
 
 
 class CardLink(Struct, frozen=True):

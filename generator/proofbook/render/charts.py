@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from proofbook.model.pages import CardLine
 
-STANDINGS = ("pass", "refused", "error", "not-required", "none")
+STANDINGS = ("pass", "needs-person", "refused", "error", "not-required", "none")
 MOST_COLUMNS = 40
 FEWEST_COLUMNS = 12
 # Each unit of time: the number of the period that holds a day, and a period's label.
@@ -43,11 +43,6 @@ class DeliveryChart(Struct, frozen=True):
     last: str
 
 
-def standing(card: CardLine) -> str:
-    """The card's verdict; `error` if it could not be read, `none` before its first run."""
-    return "error" if card.attention == "error" else card.verdict or "none"
-
-
 def stack(counts: Counter[str], whole: int) -> list[Segment]:
     segments, start = [], 0
     for name in STANDINGS:
@@ -62,7 +57,7 @@ def timeline(cards: Iterable[CardLine]) -> DeliveryChart | None:
     dated = []
     for card in cards:
         with suppress(ValueError):
-            dated.append((date.fromisoformat(card.delivered), standing(card)))
+            dated.append((date.fromisoformat(card.delivered), card.standing))
     if not dated:
         return None
     earliest, latest = min(dated)[0], max(dated)[0]

@@ -1,12 +1,12 @@
 """A change's patches as numbered lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
 
-from proofbook.model.change import Change, FileChange
+from proofbook.model.change import FileChange
 
 LONGEST_OPEN_FILE = 40  # lines
 MOST_OPEN_LINES = 60
@@ -28,14 +28,15 @@ class FileDiff(Struct, frozen=True):
     open: bool
 
 
-def file_diffs(change: Change) -> list[FileDiff]:
+def file_diffs(files: Iterable[FileChange], anchor: str) -> list[FileDiff]:
+    """Their anchors start with `anchor`."""
     diffs, room = [], MOST_OPEN_LINES
-    for number, file in enumerate(change.files, 1):
+    for number, file in enumerate(files, 1):
         lines = tuple(_numbered(file.patch))
         generated = bool(_GENERATED.search(file.path))
         is_open = not generated and 0 < len(lines) <= min(LONGEST_OPEN_FILE, room)
         room -= len(lines) * is_open
-        diffs.append(FileDiff(file, f"file-{number}", lines, generated, is_open))
+        diffs.append(FileDiff(file, f"{anchor}-{number}", lines, generated, is_open))
     return diffs
 
 

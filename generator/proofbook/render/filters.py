@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from proofbook.checking.reasons import read_reason
 from proofbook.render import ansi, markdown
+from proofbook.render.decisions import actor_of
 from proofbook.render.strings import Strings
 from proofbook.render.text import masks
 from proofbook.render.urls import picture_url, safe_url
@@ -20,6 +21,7 @@ _ACTS_IN_DOUBLE_QUOTES = re.compile(r'["$`\\!]')
 def filters(t: Strings) -> dict[str, Callable[..., object]]:
     return {
         "time": partial(time, t),
+        "day": day,
         "duration": partial(duration, t),
         "size": partial(size, t),
         "number": "{:,}".format,
@@ -30,6 +32,7 @@ def filters(t: Strings) -> dict[str, Callable[..., object]]:
         "ansi": ansi.coloured,
         "ticks": markdown.ticks,
         "reason": partial(reason, t),
+        "actor": lambda sign_off: t(f"review.actor.{actor_of(sign_off)}"),
         "shell": shell,
         "masks": masks,
     }
@@ -49,6 +52,11 @@ def time(t: Strings, moment: datetime | float | None) -> Markup:
     zone = "UTC" if moment.tzinfo else escape(t("base.local-time"))
     stamp = moment.isoformat(timespec="seconds")
     return Markup(f'<time datetime="{stamp}">{stamp[:10]} {stamp[11:16]} {zone}</time>')
+
+
+def day(moment: datetime) -> str:
+    """Its date in UTC."""
+    return moment.astimezone(UTC).date().isoformat()
 
 
 def duration(t: Strings, seconds: float | None) -> str:

@@ -1,9 +1,10 @@
 """Findings in the page's language, and as a prompt for an agent."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
-from proofbook.model.review import RunRecord
-from proofbook.model.verdict import Ruling
+from proofbook.model.verdict import Finding, Judgement, Ruling, Word
 from proofbook.render.strings import Strings
 
 
@@ -14,18 +15,36 @@ class TranslatedFinding(Struct, frozen=True):
     ruling: Ruling | None
     message: str
     fix: str
+    decider: str
 
 
-def told(t: Strings, review: RunRecord) -> list[TranslatedFinding]:
-    rulings = {ruling.id: ruling for ruling in review.judgement.criteria}
+class TranslatedWord(Struct, frozen=True):
+    """A person's word, with what it answers."""
+
+    word: Word
+    findings: list[TranslatedFinding]
+
+
+def told(t: Strings, judgement: Judgement) -> list[TranslatedFinding]:
+    """Those that a person decides come first."""
+    return _translated(t, judgement, sorted(judgement.findings, key=lambda finding: finding.decider != "person"))
+
+
+def words_told(t: Strings, judgement: Judgement) -> list[TranslatedWord]:
+    return [TranslatedWord(word, _translated(t, judgement, word.findings)) for word in judgement.words]
+
+
+def _translated(t: Strings, judgement: Judgement, findings: Iterable[Finding]) -> list[TranslatedFinding]:
+    rulings = {ruling.id: ruling for ruling in judgement.criteria}
     return [
         TranslatedFinding(
             finding.rule,
             rulings.get(finding.criterion or ""),
             t(f"findings.{finding.cause}.message", finding.message, **finding.facts),
             t(f"findings.{finding.cause}.fix", finding.fix, **finding.facts),
+            finding.decider,
         )
-        for finding in review.judgement.findings
+        for finding in findings
     ]
 
 

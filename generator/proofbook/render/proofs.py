@@ -66,12 +66,13 @@ class Filed(Struct, frozen=True):
 class Placer:
     """The first to ask for a picture or a short log embeds it; the later ones lead there."""
 
-    def __init__(self, page: ReviewPage) -> None:
-        self._page = page
+    def __init__(self, page: ReviewPage, scope: str = "") -> None:
+        """Every anchor starts with `scope`."""
+        self._page, self._scope = page, scope
         self._exhibits = {exhibit.path: exhibit for exhibit in page.review.exhibits}
         self._recordings = {recording.id: recording for recording in page.review.recordings}
         self._pairs = _pairs(exhibit.path for exhibit in page.review.exhibits if exhibit.kind == "picture")
-        self._log_anchors = {log: f"log-{n}" for n, log in enumerate(dict.fromkeys(page.logs.values()), 1)}
+        self._log_anchors = {log: f"{scope}log-{n}" for n, log in enumerate(dict.fromkeys(page.logs.values()), 1)}
         self._excerpts: dict[Log, Excerpts] = {}
         self._outputs: dict[tuple[Log, str], LogExcerpt] = {}
         self._embedded_logs: set[Log] = set()
@@ -184,7 +185,7 @@ class Placer:
 
     def _place(self, kind: str) -> str:
         self._places += 1
-        return f"{kind}-{self._places}"
+        return f"{self._scope}{kind}-{self._places}"
 
 
 def _pairs(paths: Iterable[str]) -> dict[str, tuple[str, ...]]:

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from proofbook.model.pages import ReviewPage
-from proofbook.model.verdict import POSITIVE, Ruling
+from proofbook.model.review import Amendment
+from proofbook.model.verdict import POSITIVE, Ruling, Word
+from proofbook.render.decisions import ShownSignOff, manual_checks, shown_sign_offs, status_of
 from proofbook.render.diff import FileDiff, file_diffs
-from proofbook.render.findings import TranslatedFinding, prompt, told
+from proofbook.render.findings import TranslatedFinding, TranslatedWord, prompt, told, words_told
 from proofbook.render.proofs import Figure, Filed, Piece, Placer
 from proofbook.render.strings import Strings
 from proofbook.render.theme import Theme, cleared
@@ -28,18 +30,26 @@ class CriterionView(Struct, frozen=True):
     tests: int
     flaky: int
     pictures: int
+    status: str  # the ruling's, or `waiting` and `on-word` for a manual check
+    word: Word | None  # on which it passes
+    amendments: list[Amendment]
 
 
 class ReviewView(Struct, frozen=True):
     """A `ReviewPage`, arranged for its templates."""
 
     page: ReviewPage
+    scope: str  # starts the ids of its elements, where it shares a page with other cards
+    level: int  # of its headings
     proven: int
     findings: list[TranslatedFinding]
+    words: list[TranslatedWord]
+    sign_offs: list[ShownSignOff]
     prompt: str
     criteria: list[CriterionView]
     other_figures: list[Figure]
     diffs: list[FileDiff]
+    spec_diffs: list[FileDiff]
     filed: list[Filed]
     anchors: dict[str, str]  # exhibit path -> the place that shows it
 
@@ -48,9 +58,9 @@ def review_page(theme: Theme, page: "Safe[ReviewPage]") -> str:
     return theme.render("review/page.html", page, view=arrange(theme.strings, cleared(page)))
 
 
-def arrange(t: Strings, page: ReviewPage) -> ReviewView:
-    review, placer = page.review, Placer(page)
-    findings = told(t, review)
+def arrange(t: Strings, page: ReviewPage, scope: str = "") -> ReviewView:
+    review, placer = page.review, Placer(page, scope)
+    findings, checks = told(t, review.judgement), manual_checks(review.judgement)
     rulings = review.judgement.criteria
     troubled = {ruling.id for ruling in rulings if ruling.status not in POSITIVE}
     troubled.update(finding.ruling.id for finding in findings if finding.ruling)
@@ -64,15 +74,33 @@ def arrange(t: Strings, page: ReviewPage) -> ReviewView:
         shots = [shot for piece in pieces if piece.figure for shot in piece.figure.shots]
         pictures = sum(shot.exhibit.kind == "picture" for shot in shots)
         is_open = ruling.id in troubled if troubled else len(rulings) <= MOST_OPEN_CRITERIA or pictures > 0
-        entries.append(CriterionView(ruling, pieces, is_open, shifts.get(ruling.id, ""), tests, flaky, pictures))
+        entries.append(
+            CriterionView(
+                ruling=ruling,
+                pieces=pieces,
+                open=is_open,
+                shift=shifts.get(ruling.id, ""),
+                tests=tests,
+                flaky=flaky,
+                pictures=pictures,
+                status=status_of(ruling, checks),
+                word=checks.get(ruling.id),
+                amendments=[each for each in page.amendments if each.criterion == ruling.id],
+            )
+        )
     return ReviewView(
         page=page,
+        scope=scope,
+        level=3 if scope else 2,
         proven=review.judgement.proven,
         findings=findings,
+        words=words_told(t, review.judgement),
+        sign_offs=shown_sign_offs(page.sign_offs, review.judgement),
         prompt=prompt(t, review.card, findings) if findings else "",
         criteria=sorted(entries, key=lambda entry: entry.ruling.number),
         other_figures=placer.other_figures(),
-        diffs=file_diffs(review.change),
+        diffs=file_diffs(review.change.files, f"{scope}file"),
+        spec_diffs=file_diffs(page.spec_edits, f"{scope}spec-edit"),
         filed=placer.filed(),
         anchors=placer.anchors,
     )

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, get_args
 
 import msgspec
 from msgspec import Struct
 
 from proofbook.model.pages import Attention, CardLine, CardPage, EpicLink, EpicPage, FrontPage, Site
-from proofbook.render.charts import Segment, stack, standing, timeline
+from proofbook.render.charts import Segment, stack, timeline
+from proofbook.render.filters import day
 from proofbook.render.review import arrange
 from proofbook.render.text import inert
 from proofbook.render.theme import Theme, cleared
@@ -18,11 +20,14 @@ if TYPE_CHECKING:
 
 MOST_CHARTED_EPICS = 60  # the others are plain links, which keeps the front page small
 
+standing = attrgetter("standing")
+
 
 class Totals(Struct, frozen=True):
     cards: int
     done: int
     standings: Counter[str]
+    earlier: Counter[str]  # the cards' states in later runs of the tests
     bar: list[Segment]
     attention: dict[str, list[CardLine]]  # the most pressing reason first
 
@@ -71,6 +76,7 @@ def _totals(cards: Sequence[CardLine]) -> Totals:
         cards=len(cards),
         done=sum(card.state == "done" for card in cards),
         standings=standings,
+        earlier=Counter(card.earlier.state for card in cards if card.earlier),
         bar=stack(standings, len(cards)),
         attention={reason: listed for reason, listed in attention.items() if listed},
     )
@@ -87,6 +93,8 @@ def _searchable(card: CardLine) -> dict[str, object]:
         "attention": card.attention or "",
         "proven": card.proven if card.verdict and card.criteria else None,
         "unsealed": card.unsealed,
+        "earlier": card.earlier.state if card.earlier else "",
+        "held": day(card.earlier.held.time) if card.earlier and card.earlier.held else "",
         "href": card.href,
     }
 

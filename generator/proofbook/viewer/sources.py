@@ -84,4 +84,5 @@ def _ballot(project: Snapshot, page: str) -> Ballot | None:
         return None  # the card's page says what is wrong
     if now is None or now.run is None or now.run.kind != "sealed" or now.judgement is None:
         return None
-    return Ballot(now.card.id, now.run.name, may_approve=now.judgement.verdict != "refused")
+    may_approve = now.judgement.verdict != "refused" or now.judgement.awaits_person
+    return Ballot(now.card.id, now.run.name, may_approve)

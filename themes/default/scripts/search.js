@@ -5,6 +5,7 @@ const more = document.getElementById("more");
 const status = form.querySelector("[role=status]");
 const marks = document.getElementById("marks").content;
 const FILTERS = ["state", "verdict", "epic", "attention"];
+const markOf = (name) => marks.querySelector(`[data-mark=${name}]`).cloneNode(true);
 const ROWS = Number(form.dataset.rows);
 
 // Matching by substring needs no word boundaries, which Chinese lacks. NFKC makes full-width letters match too.
@@ -49,11 +50,16 @@ function rowOf(card, words) {
   const unseen = words.filter((word) => !folded(`${card.id} ${card.title}`).includes(word));
   const hit = card.criteria.findIndex((criterion) => unseen.some((word) => folded(criterion).includes(word)));
   if (hit >= 0) write(add(name, "span", "aside"), `AC${hit + 1} ${card.criteria[hit]}`, words);
+  if (card.earlier) {
+    const since = add(name, "span", "since");
+    since.append(markOf(card.earlier), " ");
+    if (card.held) since.appendChild(markOf("held")).append(card.held);
+  }
   add(row, "td").append(form.elements.state.querySelector(`[value=${card.state}]`).textContent);
   add(row, "td", "number").append(card.proven === null ? "" : `${card.proven} / ${card.criteria.length}`);
   const verdict = add(row, "td");
   for (const mark of card.unsealed ? [card.verdict, "unsealed"] : [card.verdict]) {
-    verdict.append(marks.querySelector(`[data-mark=${mark}]`).cloneNode(true), " ");
+    verdict.append(markOf(mark), " ");
   }
   return row;
 }
