@@ -28,7 +28,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int) -> str:
     """A file that a person wrote, with its BOM dropped and its line ends made LF."""
-    data = read_bytes(path, limit)
+    return as_text(read_bytes(path, limit), path)
+
+
+def as_text(data: bytes, path: Path) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

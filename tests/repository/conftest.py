@@ -1,9 +1,12 @@
+import json
 import os
 import subprocess
+from pathlib import Path
 
 import msgspec
 import pytest
 
+from harness import Sandbox
 from proofbook.checking import code
 from proofbook.git.repo import Repo
 from proofbook.model.change import CodeState
@@ -61,15 +64,63 @@ class Checkout:
         self.box.root, self.box.roll = clone, clone / ".roll"
 
 
-@pytest.fixture
-def checkout(box, monkeypatch):
+def adopt_environment(box, monkeypatch):
     for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
     for name, value in box.env.items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def checkout(box, monkeypatch):
+    adopt_environment(box, monkeypatch)
     for name, text in FILES.items():
         box.write(name, text)
     (box.root / "check.sh").chmod(0o755)
     (box.root / "current").symlink_to("src")
     box.commit_all("Furnish")
     return Checkout(box)
+
+
+class Team(Sandbox):
+    """TAX-1 and POST-1 are planned on main, with one criterion each."""
+
+    def __init__(self, base):
+        super().__init__(base)
+        for card in ("TAX-1", "POST-1"):
+            self.card(["It is charged"], card, status="Todo")
+        self.save("Plan")
+
+    def branch(self, name, start="main"):
+        self.git("switch", "--create", name, start)
+
+    def save(self, message, contents=None):
+        for name, text in (contents or {}).items():
+            self.write(name, text)
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "--message", message)
+
+    def untrack(self):
+        self.git("rm", "-r", "--cached", ".roll")
+        self.save("Keep the cards out of git", {".gitignore": ".roll/\n"})
+
+    def mark_done(self, card):
+        backlog = self.roll / "backlog.md"
+        backlog.write_text(backlog.read_text().replace(f"{card} | Refunds | Todo", f"{card} | Refunds | Done"))
+
+    def seal(self, card):
+        self.record("--ac", "1", card=card)
+        answer = self.attest(card=card)
+        assert answer.code == 0, answer.out
+        return json.loads(Path(answer.json["page"]).with_name("review.json").read_text())
+
+    def prove(self, card):
+        self.seal(card)
+        self.save("Keep the evidence")
+
+
+@pytest.fixture
+def team(tmp_path, monkeypatch):
+    box = Team(tmp_path)
+    adopt_environment(box, monkeypatch)
+    return box

@@ -40,6 +40,7 @@ class BaseBranch:
     def __init__(self, repo: Repo, given: str = "") -> None:
         self._repo, self._given = repo, given
         self._listings: dict[str, dict[str, str]] = {}
+        self._keeps_runs: dict[str, bool] = {}
         self._contents: dict[str, bytes | None] = {}
 
     def look_ahead(self) -> None:
@@ -106,6 +107,15 @@ class BaseBranch:
             rows = (row.partition("\t") for row in output.split("\0")[:-1])
             self._listings[commit] = {name: facts.rpartition(" ")[2] for facts, _, name in rows}
         return self._listings[commit]
+
+    def keeps_runs(self, commit: str, run: Path) -> bool:
+        """Whether a seal reaches the base by git: not if our folder is untracked there, ignored, or a repository."""
+        if commit not in self._keeps_runs:
+            is_tracked = any("/" in name.removeprefix(self._repo.prefix) for name in self.listing(commit))
+            # Rules that ignore one run ignore them all.
+            question = self._repo.from_top("--no-literal-pathspecs", "check-ignore", "--no-index", self.name_of(run))
+            self._keeps_runs[commit] = is_tracked and not self._repo.run(*question, check=False)
+        return self._keeps_runs[commit]
 
     def read(self, wanted: Collection[tuple[str, str]]) -> list[bytes | None]:
         """The content of each commit and name; None where there is no such file."""

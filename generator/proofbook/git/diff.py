@@ -46,13 +46,6 @@ def committed_changes(
     }
 
 
-def committed_files(
-    repo: Repo, commits: Mapping[str, Sequence[Commit]], wanted: Callable[[str], bool], *, patches: bool
-) -> dict[str, list[FileChange]]:
-    changes = committed_changes(repo, commits, wanted, patches=patches)
-    return {card: list(change.files) for card, change in changes.items()}
-
-
 def uncommitted_files(repo: Repo, wanted: Callable[[str], bool], index: Index | None = None) -> list[FileChange]:
     """Changes to tracked files. Untracked files are known by name only. Pass a work tree's `index` if there is one."""
     index = index or Index(repo)
@@ -63,6 +56,33 @@ def uncommitted_files(repo: Repo, wanted: Callable[[str], bool], index: Index | 
             return [replace(file.finished(), uncommitted=True) for file in diffs[0] if file.has_header]
         (files,) = _read(repo, command, wanted, env=env) or [[]]
     return [replace(file.change, uncommitted=True, cut=True) for file in files]
+
+
+def edits_between(repo: Repo, old: str, new: str | None, paths: Sequence[str]) -> tuple[FileChange, ...]:
+    """What became of these files and folders, ours too, from one commit to another or (None) to the work tree.
+
+    Paths are from the repository's top.
+    """
+    if not (paths and repo.exists):
+        return ()
+    options = (*_LISTING, *_RENAMES, *_PATCH, old or repo.empty_tree)
+    if new is not None:
+        diffs = _read(repo, ("diff-tree", "-r", *options, new), bool, paths=paths)
+    else:
+        index = Index(repo)
+        untracked = repo.paths(*repo.from_top("ls-files", "-z", "--others", "--exclude-standard", "--", *paths))
+        with index.all_watched(untracked) as env:
+            diffs = _read(repo, (*index.true_to_disk, "diff-index", *options), bool, env=env, paths=paths)
+    return tuple(file.finished() for file in (diffs[0] if diffs else ()) if file.has_header)
+
+
+def paths_by_commit(repo: Repo, commits: Sequence[Commit], paths: Sequence[str] = ()) -> dict[str, list[str]] | None:
+    """The files that each commit changed; none for a merge. None if a partial clone cannot tell."""
+    request = "".join(f"{commit.hash}\n" for commit in commits).encode()
+    diffs = _read(repo, (*_EACH_COMMIT, *_LISTING), bool, stdin=request, paths=paths) if commits else [[]]
+    if diffs is None:
+        return None
+    return {c.hash: [file.change.path for file in diff] for c, diff in zip(commits, diffs[1:], strict=True)}
 
 
 def lines_added_by_commit(repo: Repo, paths: Iterable[str]) -> dict[str, str]:
@@ -161,11 +181,12 @@ def _read(
     wanted: Callable[[str], bool],
     stdin: bytes | None = None,
     env: Variables | None = None,
+    paths: Sequence[str] = (),
 ) -> list[list[_File]] | None:
-    """The files before the first commit's line, and then those of each commit."""
+    """The files before the first commit's line, and then those of each commit. Without `paths`, all but our own."""
 
     def read(*options: str) -> list[list[_File]] | None:
-        question = repo.about_code(*command, *options)
+        question = repo.from_top(*command, *options, "--", *paths) if paths else repo.about_code(*command, *options)
         return repo.read_objects(lambda output: list(_diffs(output, wanted)), *question, stdin=stdin, env=env)
 
     diffs = read()

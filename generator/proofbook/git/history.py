@@ -40,6 +40,13 @@ def log_command(repo: Repo, cards: Collection[str]) -> list[str]:
     return [*_LOG, "--date-order", "--reverse", *search, *_tips(repo), "--"]
 
 
+def commits_between(repo: Repo, old: Sequence[str], new: str) -> list[Commit]:
+    """Those that `new` holds and none of `old` does, each after its parents."""
+    if not new or new in old:
+        return []
+    return list(_commits(repo.run(*_LOG, "--date-order", "--reverse", new, "--not", *old, "--")))
+
+
 def find_commits(repo: Repo, hashes: Collection[str]) -> dict[str, Commit]:
     """The commits that exist, by the whole or short hash that was given. Names of branches are not hashes."""
     names = [name for name in hashes if _HASH.fullmatch(name)]

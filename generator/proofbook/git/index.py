@@ -80,15 +80,21 @@ class Index:
         return {path: _entry(row) for path, row in rows.items()}
 
     @contextmanager
-    def all_watched(self) -> Iterator[Variables]:
-        """The environment in which git looks at the unwatched files too."""
-        if not self.unwatched:
+    def all_watched(self, new: Collection[str] = ()) -> Iterator[Variables]:
+        """The environment in which git looks at the unwatched files too, and at these untracked ones."""
+        if not (self.unwatched or new):
             yield {}
             return
         with tempfile.TemporaryDirectory() as folder:
-            env = {"GIT_INDEX_FILE": str(shutil.copy2(self._repo.git_dir / "index", folder))}
-            for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
+            env = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
+            if (own := self._repo.git_dir / "index").exists():
+                shutil.copy2(own, folder)
+            for flag in ("--no-assume-unchanged", "--no-skip-worktree") if self.unwatched else ():
                 self._update(env, ["update-index", flag, "-z", "--stdin"], self.unwatched)
+            if new:
+                # An entry with no size or time makes git read the file, whatever its hash says.
+                rows = (os.fsencode(f"100644 {self._repo.empty_tree}\t{path}") for path in new)
+                self._update(env, ["update-index", "-z", "--index-info"], rows)
             yield env
 
     def _update(self, env: Variables, command: list[str], fields: Iterable[bytes]) -> None:

@@ -44,7 +44,12 @@ class _Table(Struct):
 
 
 def read_backlog(path: Path) -> Backlog:
-    prose = Prose(files.read_text(path, LARGEST_BACKLOG))
+    return parse_backlog(files.read_text(path, LARGEST_BACKLOG), path)
+
+
+def parse_backlog(text: str, path: Path) -> Backlog:
+    """`path` is for messages."""
+    prose = Prose(text)
     tables = _tables(prose)
     if prose.unclosed and any(table.cards for table in _tables(Prose("\n".join(prose.lines[prose.unclosed :])))):
         problem = "this code fence or comment is never closed, and hides the cards below it"

@@ -1,0 +1,132 @@
+"""Which cards a branch is working on, and which a range of commits delivered."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from math import inf
+
+from msgspec import Struct
+
+from proofbook import files
+from proofbook.errors import ProofbookError
+from proofbook.git.history import commits_between
+from proofbook.model.cards import Card
+from proofbook.model.change import Commit
+from proofbook.model.ids import ids_in
+from proofbook.sources.roll.backlog import parse_backlog
+from proofbook.steps.snapshot import Snapshot
+from proofbook.steps.work import CommitFiles, Work, branch_work
+from proofbook.store import records, runs
+from proofbook.store.card import CardStore
+
+
+class InPlay(Struct, frozen=True):
+    cards: list[Card]  # in the catalog's order
+    loose: tuple[Commit, ...] = ()  # oldest first: they change the project's files, and are none of these cards'
+
+
+def work_in_play(project: Snapshot, named: Sequence[Card] = ()) -> InPlay:
+    work, base = branch_work(project), project.base.found
+    keys = {*work.workers, *(key for key in work.in_name if not _only_plans(project, work, key))}
+    if base:
+        begun = {*_with_new_run(project, work), *_marked_done(project, work, None)}
+        keys.update(key for key in begun - keys if not work.had_passed(key))
+        keys.update(_untested(project, work) if base.is_own else ())
+    keys.update(card.id.upper() for card in named)
+    found = _in_play(work, keys)
+    return InPlay([*found.cards, *(card for card in named if card.id.upper() not in work.cards)], found.loose)
+
+
+def work_between(project: Snapshot, old: str, new: str) -> InPlay:
+    """Each of `old` and `new` is anything that git takes for a commit."""
+    work = Work(project, _commit(project, old), _commit(project, new))
+    owned = (key for commit in work.commits for key in work.cards_of[commit.hash] if work.changes_code(commit, key))
+    return _in_play(work, {*owned, *work.newly_sealed, *_marked_done(project, work, work.new)})
+
+
+def _in_play(work: Work, keys: Collection[str]) -> InPlay:
+    loose = (c for c in work.commits if work.files.has_any(c) and not any(k in keys for k in work.cards_of[c.hash]))
+    return InPlay([card for key, card in work.cards.items() if key in keys], tuple(loose))
+
+
+def _commit(project: Snapshot, name: str) -> str:
+    question = ("rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
+    if found := project.repo.exists and project.repo.lines(*question, check=False):
+        return found[0]
+    raise ProofbookError("BASE_NOT_FOUND", f"git knows no commit named {name}", "Mend the name, or fetch it.")
+
+
+def _only_plans(project: Snapshot, work: Work, key: str) -> bool:
+    """A branch may be named after the card that it writes the spec of."""
+    if not work.commits or any(map(work.files.has_any, work.commits)) or work.store(key).runs:
+        return False
+    code = project.tree.code(documents_count=False, by_products=()).now
+    return not (code and code.edits)
+
+
+def _with_new_run(project: Snapshot, work: Work) -> Iterator[str]:
+    """Only the cards with a run that the base lacks are opened."""
+    before = {path.rsplit("/", 2)[-2] for path in project.base.listing(work.old) if path.endswith(f"/{records.NAME}")}
+    for key, card in work.cards.items():
+        with suppress(OSError):
+            parents = project.layout.run_parents(card.id, card.folder)
+            if not before.issuperset(name for parent in parents for name in runs.run_folders(parent)):
+                store = work.store(key)
+                if any(
+                    work.is_new(store, run) or _was_opened_here(project, work, store, run) for run in store.own_runs
+                ):
+                    yield key
+
+
+def _was_opened_here(project: Snapshot, work: Work, store: CardStore, run: runs.Run) -> bool:
+    if run != runs.open_run(store.own_runs):
+        return False
+    if run.note and run.note.branch:
+        return run.note.branch == project.checkout.note.branch
+    # On a bare commit, or in another clone, only its recordings show that it is ours.
+    made = (recording.code.commit for recording in store.waiting_in(run) if recording.code)
+    return any(commit == work.new or commit in work.hashes for commit in made)
+
+
+def _marked_done(project: Snapshot, work: Work, new: str | None) -> set[str]:
+    """Up to a commit, or (None) the work tree. A backlog that git did not have before marks nothing."""
+    before = _done_at(project, work.old)
+    now = _done_at(project, new) if new else {key for key, card in work.cards.items() if card.state == "done"}
+    return set() if before is None or now is None else (now - before) & work.cards.keys()
+
+
+def _done_at(project: Snapshot, commit: str) -> set[str] | None:
+    path = project.layout.backlog
+    (data,) = project.base.read([(commit, project.base.name_of(path))])
+    with suppress(ProofbookError):
+        if data is not None:
+            rows = parse_backlog(files.as_text(data, path), path).rows
+            return {key for key, row in rows.items() if row.state == "done"}
+    return None
+
+
+def _untested(project: Snapshot, work: Work) -> set[str]:
+    """On the default branch: the cards that have a commit which changes code, and which no run of theirs tested."""
+    commits: dict[str, list[Commit]] = {}  # the card that was named last comes last
+    for commit in commits_between(project.repo, (), work.new):
+        for key in ids_in(f"{commit.subject}\n{commit.body}", work.cards) if len(commit.parents) < 2 else ():
+            commits[key] = [*commits.pop(key, ()), commit]
+    stores = {key: work.store(key) for key in commits if work.cards[key].state not in ("cut", "hold")}
+    heads = (run.head for store in stores.values() for run in store.own_runs if run.head)
+    first_seal = min((int(head.sealed.timestamp()) for head in heads if head.version > 1), default=inf)
+    doubtful: dict[str, list[Commit]] = {}
+    for key, store in stores.items():
+        run, own = runs.newest_finished(store.runs), [c for c in commits[key] if key in work.named(c)]
+        if run and (record := store.record(run)) and record.version > 1:
+            listed = {commit.hash for commit in record.change.commits}
+            doubtful[key] = [commit for commit in own if commit.hash not in listed]
+            continue
+        # Other runs say only when they were made.
+        own = [commit for commit in own if not (run and run.time) or commit.time > run.time.timestamp()]
+        if store.card.state == "done":
+            # What was done before proofbook came is history: all but the latest work, until a card is sealed.
+            latest = next(reversed(commits.values()))[-1]
+            own = [commit for commit in own if commit == latest or commit.time >= first_seal]
+        doubtful[key] = own
+    changed = CommitFiles(project, [commit for own in doubtful.values() for commit in own])
+    return {key for key, own in doubtful.items() if any(changed.has_code(c, partial(work.card, key)) for c in own)}

@@ -1,0 +1,183 @@
+"""The commits of a branch or a range, sorted among the cards."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+
+from proofbook.checking.tested import tested_states
+from proofbook.errors import ProofbookError
+from proofbook.git.diff import paths_by_commit
+from proofbook.git.history import commits_between
+from proofbook.model.cards import Card
+from proofbook.model.change import Commit
+from proofbook.model.ids import ids_in
+from proofbook.steps.snapshot import Snapshot
+from proofbook.store import records, runs
+from proofbook.store.card import CardStore
+
+
+class CommitFiles:
+    """The project's files that some commits changed. Where a partial clone cannot tell, each changed code."""
+
+    def __init__(self, project: Snapshot, commits: Sequence[Commit]) -> None:
+        self._project, self._paths = project, paths_by_commit(project.repo, commits)
+
+    def of(self, commit: Commit) -> list[str]:
+        return list(filter(self._project.tree.is_project_path, (self._paths or {}).get(commit.hash, ())))
+
+    def has_any(self, commit: Commit) -> bool:
+        return len(commit.parents) < 2 if self._paths is None else bool(self.of(commit))
+
+    def has_code(self, commit: Commit, card: Callable[[], Card]) -> bool:
+        """Prose is code for some cards, so the card is asked for if there is nothing else."""
+        if not (paths := self.of(commit)):
+            return self.has_any(commit)
+        if any(map(self._project.tree.code(documents_count=False, by_products=()).counts, paths)):
+            return True
+        with suppress(ProofbookError):  # a card that cannot be read is put in play, where that is told
+            spec = self._project.catalog.spec(card())
+            return bool(spec and spec.mode == "docs_content")
+        return True
+
+
+class Work:
+    """What `new` holds and `old` does not. `branch` is its name, if it is a branch of its own. Ids are upper case."""
+
+    def __init__(self, project: Snapshot, old: str, new: str, branch: str | None = None) -> None:
+        self._project, self.old, self.new, self.branch = project, old, new, branch
+        self._stores: dict[str, CardStore] = {}
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        return commits_between(self._project.repo, [self.old], self.new)
+
+    @cached_property
+    def cards(self) -> dict[str, Card]:
+        return {card.id.upper(): card for card in self._project.catalog.cards}
+
+    def card(self, key: str) -> Card:
+        return self.cards[key]
+
+    def store(self, key: str) -> CardStore:
+        if key not in self._stores:
+            self._stores[key] = CardStore(self._project.layout, self.cards[key], self._project.checkout)
+        return self._stores[key]
+
+    @cached_property
+    def files(self) -> CommitFiles:
+        return CommitFiles(self._project, self.commits)
+
+    def changes_code(self, commit: Commit, key: str) -> bool:
+        return self.files.has_code(commit, partial(self.card, key))
+
+    def named(self, commit: Commit) -> list[str]:
+        """A card that had passed before is often mentioned, so only a subject names it."""
+        known = self._project.catalog.ids
+        in_subject = ids_in(commit.subject, known)
+        in_body = (key for key in ids_in(f"{commit.subject}\n{commit.body}", known) if key not in in_subject)
+        return [*in_subject, *(key for key in in_body if not self.had_passed(key))]
+
+    @cached_property
+    def workers(self) -> list[str]:
+        """The cards that are named by a commit that changes code; the one named last comes last."""
+        keys = [key for commit in self.commits for key in self.named(commit) if self.changes_code(commit, key)]
+        return list(dict.fromkeys(reversed(keys)))[::-1]
+
+    @cached_property
+    def in_name(self) -> list[str]:
+        known = self._project.catalog.ids
+        return ids_in(self.branch, known) if self.branch else []
+
+    @cached_property
+    def owners(self) -> list[str]:
+        """The cards that take in what names no card."""
+        return self.in_name or (self.workers if self.branch is not None and len(self.workers) == 1 else [])
+
+    @cached_property
+    def cards_of(self) -> dict[str, Sequence[str]]:
+        """By hash, whose each commit is."""
+        found: dict[str, Sequence[str]] = {commit.hash: self.named(commit) for commit in self.commits}
+        unnamed = [commit for commit in self.commits if not found[commit.hash] and self.files.has_any(commit)]
+        if unnamed:
+            claims = dict([*self._squashed(unnamed), *self._merged_in(), *self._in_records(unnamed)])
+            found.update({commit.hash: claims.get(commit.hash, self.owners) for commit in unnamed})
+        return found
+
+    def _squashed(self, unnamed: Sequence[Commit]) -> Iterator[tuple[str, Sequence[str]]]:
+        """On the default branch, a commit that brings a card's seal along with some of its files."""
+        repo = self._project.repo
+        if self.branch is None and self.newly_sealed:
+            ours = paths_by_commit(repo, unnamed, [repo.prefix + name for name in repo.own_names]) or {}
+            for commit in unnamed:
+                sealed = {key: self.store(key).last_record for key in self._sealed_among(ours.get(commit.hash, ()))}
+                paths = set(self.files.of(commit))
+                keys = [key for key, r in sealed.items() if r and any(file.path in paths for file in r.change.files)]
+                if keys:
+                    yield commit.hash, keys
+
+    def _merged_in(self) -> Iterator[tuple[str, Sequence[str]]]:
+        """The commits of each merged branch whose merge names a card, inner merges last."""
+        for merge in reversed(self.commits):
+            # What follows `into` is where the work went.
+            source = merge.subject.partition(" into ")[0]
+            if len(merge.parents) > 1 and len(keys := ids_in(source, self._project.catalog.ids)) == 1:
+                brought = commits_between(self._project.repo, [merge.parents[0], self.old], merge.hash)
+                yield from ((commit.hash, keys) for commit in brought)
+
+    def _in_records(self, unnamed: Sequence[Commit]) -> Iterator[tuple[str, Sequence[str]]]:
+        """A branch may stand on another card's, whose seal says which commits it took in."""
+        others = {*self.workers, *(self.newly_sealed if self.branch is None else ())}.difference(self.owners)
+        free = {commit.hash: commit for commit in unnamed}
+        for key in sorted(others):
+            record = self.store(key).last_record
+            for listed in record.change.commits if record else ():
+                # A rebase keeps the subject.
+                copies = (name for name, commit in free.items() if commit.subject == listed.subject)
+                if (name := listed.hash if listed.hash in self.hashes else next(copies, "")) in free:
+                    yield free.pop(name).hash, [key]
+
+    def had_passed(self, key: str) -> bool:
+        """Whether its newest run from before this work passed, or is another tool's."""
+        store = self.store(key)
+        before = runs.newest_finished([run for run in store.runs if not self.is_new(store, run)])
+        return before is not None and (before.head is None or before.head.judgement.verdict == "pass")
+
+    def is_new(self, store: CardStore, run: runs.Run) -> bool:
+        """Whether we sealed the run in the course of this work."""
+        base = self._project.base
+        if run.kind != "sealed" or base.name_of(run.path / records.NAME) in base.listing(self.old):
+            return False
+        if base.keeps_runs(self.old, run.path):
+            return True
+        if not (record := store.record(run)):
+            return False
+        states = tested_states(record)
+        if not self.hashes.isdisjoint((*(s.commit for s in states), *(c.hash for c in record.change.commits))):
+            return True
+        # It may have been sealed before any of its work was committed.
+        pending = [edit for state in states if state.commit in (self.old, self.new) for edit in state.edits.items()]
+        tree = self._project.tree
+        edits = tree.code(documents_count=True, by_products=()).edits if pending else {}
+        return any(edits.get(path, (tree.worktree.committed(self.new) or {}).get(path)) == v for path, v in pending)
+
+    @cached_property
+    def hashes(self) -> frozenset[str]:
+        return frozenset(commit.hash for commit in self.commits)
+
+    @cached_property
+    def newly_sealed(self) -> set[str]:
+        """The cards of which `new` holds a seal that `old` lacks."""
+        base = self._project.base
+        return self._sealed_among(base.listing(self.new).keys() - base.listing(self.old).keys())
+
+    def _sealed_among(self, paths: Iterable[str]) -> set[str]:
+        folders = (path.upper().split("/")[-3::-1] for path in paths if path.endswith(f"/{records.NAME}"))
+        return {next((name for name in names if name in self.cards), "") for names in folders} - {""}
+
+
+def branch_work(project: Snapshot) -> Work:
+    """That of the checked-out branch since its base; none if the base is unknown."""
+    base, head = project.base.found, project.repo.head
+    if base is None:
+        return Work(project, head, head, project.base.branch)
+    return Work(project, base.fork, head, None if base.is_own else base.branch)
