@@ -1,0 +1,264 @@
+"""Whether a new form of a test still checks all that its old form did."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from proofbook.evidence.definitions.bindings import Binding, is_variable, root_name, sides
+from proofbook.evidence.definitions.checks import Checks, Guard, compared_children, only_fails
+from proofbook.evidence.definitions.languages import PYTHON
+from proofbook.evidence.definitions.renames import Version
+from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, digest, dotted
+
+_Item = TypeVar("_Item")
+_LABELS = r"(?i)(?:test_?|case_?)?(?:name|desc|description|title|label|id|ids|comment|msg)"
+_MAKES_LIST = r"(?:^|\.)(?:of|asList|vec|\w+Of)$"
+_LITERALS = ("list", "tuple", "composite_literal")
+
+
+class Comparison:
+    """Of one file as it was with one as it is. A name stands for the value that its file gives it."""
+
+    def __init__(self, old: Checks, new: Checks, before: Version, after: Version) -> None:
+        self._old, self._new, self._before, self._after = old, new, before, after
+        self._known: dict[tuple[Syntax, Syntax], bool] = {}
+
+    def lost(
+        self, old: Sequence[Syntax], new: Sequence[Syntax], tops: tuple[Syntax | None, Syntax | None] = (None, None)
+    ) -> Iterator[Syntax]:
+        """The old checks that no new one makes."""
+        return _unmatched(old, new, lambda a, b: self.same(a, b) and self._runs_as_often(a, b, *tops))
+
+    def lost_tables(self, old: Sequence[Syntax], new: Sequence[Syntax]) -> Iterator[Syntax]:
+        return _unmatched(old, new, self._has_cases)
+
+    def added_skips(self, old: Sequence[Syntax], new: Sequence[Syntax]) -> Iterator[Syntax]:
+        return _unmatched(new, old, lambda b, a: self._same_exit(a, b))
+
+    def same(self, a: Syntax, b: Syntax) -> bool:
+        if (a, b) not in self._known:
+            self._known[a, b] = True  # a helper may call itself
+            self._known[a, b] = self._same(a, b)
+        return self._known[a, b]
+
+    def _same(self, a: Syntax, b: Syntax) -> bool:
+        if b.kind == "await" != a.kind and b.parts:
+            return self.same(a, b.parts[0])
+        if only_fails(a) and only_fails(b):
+            return True
+        was, now = _imported_name(a, self._old), _imported_name(b, self._new)
+        if was and now:
+            return self._same_name(was, now, is_imported_call=_is_called(a) and _is_called(b))
+        if is_variable(a) and is_variable(b) and self._same_variable(a, b):
+            return True
+        if value := self._old.bindings.sole_value(a):
+            return not value.holds(a) and self.same(value, b)
+        if value := self._new.bindings.sole_value(b):
+            return not value.holds(b) and self.same(a, value)
+        if a.kind in FUNCTIONS and b.kind in FUNCTIONS:
+            return not any(self.lost(self._old.of_helper(a), self._new.of_helper(b), (a, b)))
+        if a.kind != b.kind or is_variable(a) or is_variable(b):
+            return False
+        if a.kind == "name":
+            return self._same_name(a.text, b.text)
+        if a.kind == "class":
+            return not any(_unmatched(_members(a), _members(b), self.same))
+        if a.kind in ("assign", "declare") and a.parts and b.parts and sides(a)[0].kind == sides(b)[0].kind == "name":
+            return (
+                self._all_same(a.children[1:], b.children[1:])
+                if not a.at("alias")
+                else self.same(a.parts[0], b.parts[0])
+            )
+        return a.text == b.text and self._all_same(compared_children(a), compared_children(b))
+
+    def _all_same(self, old: Sequence[Syntax], new: Sequence[Syntax]) -> bool:
+        return len(old) == len(new) and all(map(self.same, old, new))
+
+    def _same_name(self, was: str, now: str, is_imported_call: bool = False) -> bool:
+        """Another name is the same thing if its definition was renamed, or it is called in place of an import."""
+        was, now = was.rpartition(".")[2], now.rpartition(".")[2]
+        if was == now:
+            return True
+        if self._after.defines(was) or self._before.defines(now):
+            return False
+        if self._before.defines(was) and self._after.defines(now):
+            return True
+        is_swapped = was not in self._new.bindings.imported and now not in self._old.bindings.imported
+        asserts = self._old.outline.language.asserts
+        is_imported = was in self._old.bindings.imported and now in self._new.bindings.imported
+        return is_imported_call and is_imported and is_swapped and not any(re.search(asserts, n) for n in (was, now))
+
+    def _same_variable(self, a: Syntax, b: Syntax) -> bool:
+        old, new = self._old.bindings.of(a), self._new.bindings.of(b)
+        if _is_given(old) == _is_given(new):
+            is_same = _is_given(old) or self._same_name(a.text, b.text)
+            return is_same and self._same_bindings(old, new, a, b)
+        # A helper may have moved to or from another file.
+        if _is_given(old) and (moved := self._after.helper(b.text)):
+            return Comparison(self._old, moved[0], self._before, self._after)._same_bindings(old, moved[1], a, b)
+        if _is_given(new) and (moved := self._before.helper(a.text)):
+            return Comparison(moved[0], self._new, self._before, self._after)._same_bindings(moved[1], new, a, b)
+        return False
+
+    def _same_bindings(self, old: list[Binding], new: list[Binding], a: Syntax, b: Syntax) -> bool:
+        """Set-up may be added, but for what overwrites the value that is checked."""
+        was, now = ([each for each in side if each.kind != "change"] for side in (old, new))
+        if len(was) != len(now) or not all(self._same_binding(x, y, a, b) for x, y in zip(was, now, strict=True)):
+            return False
+        is_data = any(each.value and each.value.kind in _LITERALS for each in now)
+        was, now = ([each for each in side if each.kind == "change"] for side in (old, new))
+        overwriting = [each for each in now if _overwrites(each.statement, b, is_data)]
+        return not any(_unmatched(was, now, lambda x, y: self._same_binding(x, y, a, b))) and not any(
+            _unmatched(overwriting, was, lambda y, x: self._same_binding(x, y, a, b))
+        )
+
+    def _same_binding(self, old: Binding, new: Binding, a: Syntax, b: Syntax) -> bool:
+        if (old.kind, old.slot) != (new.kind, new.slot):
+            return False
+        if not (old.value and new.value):
+            return old.value is new.value or (old.kind == "parameter" and not old.value)
+        if old.kind == "row":
+            return self._has_rows(old.value, new.value)
+        was = [each for each in self._old.guards(old.statement) if not each.holder.holds(a)]
+        now = [each for each in self._new.guards(new.statement) if not each.holder.holds(b)]
+        return self.same(old.value, new.value) and self._within(was, now)
+
+    def _runs_as_often(self, a: Syntax, b: Syntax, old_top: Syntax | None, new_top: Syntax | None) -> bool:
+        was, now = self._old.guards(a, old_top), self._new.guards(b, new_top)
+        loops = [each for each in was if each.label == "rows"]
+        return (
+            self._within(was, now)
+            and not any(_unmatched(loops, now, self._same_guard))
+            and not any(self.added_skips(self._old.exits_before(a, old_top), self._new.exits_before(b, new_top)))
+        )
+
+    def _within(self, old: list[Guard], new: list[Guard]) -> bool:
+        return not any(_unmatched(new, old, lambda b, a: self._same_guard(a, b)))
+
+    def _same_guard(self, a: Guard, b: Guard) -> bool:
+        same = self._has_rows if a.label == "rows" else self.same
+        return a.label == b.label and len(a.parts) == len(b.parts) and all(map(same, a.parts, b.parts))
+
+    def _same_exit(self, a: Syntax, b: Syntax) -> bool:
+        was, now = self._old.guards(a), self._new.guards(b)
+        is_alike = a.node.type == b.node.type if a.kind == "exit" else self.same(a, b)
+        return is_alike and not any(_unmatched(was, now, self._same_guard))
+
+    def _has_cases(self, a: Syntax, b: Syntax) -> bool:
+        if a.language is PYTHON:
+            was, now = (_python_rows(mark) for mark in (a, b))
+            return bool(was and now) and self._has_rows(was[0], now[0])
+        was, now = a.parts[1:], b.parts[1:]
+        is_table = a.kind == "call" or dotted(a).endswith(("Source", "MemberData", "DynamicData"))
+        if not (is_table and was and now):
+            return self._all_same(was, now)
+        return self._has_rows(was[-1], now[-1]) and self._has_provided_rows(a, b)
+
+    def _has_provided_rows(self, a: Syntax, b: Syntax) -> bool:
+        """`@MethodSource("sums")` names a function that gives the rows."""
+        was, now = self._old.provider(a), self._new.provider(b)
+        return len(was) == len(now) and all(map(self._has_rows, was, now))
+
+    def _has_rows(self, a: Syntax, b: Syntax) -> bool:
+        """Whether a table still has each of its rows. It may have gained some."""
+        a, b = self._old.bindings.sole_value(a) or a, self._new.bindings.sole_value(b) or b
+        if a.kind in FUNCTIONS and b.kind in FUNCTIONS:
+            return not any(_unmatched(self._old.of_helper(a), self._new.of_helper(b), self._has_rows))
+        if _is_table(a) and _is_table(b):
+            return not any(_unmatched(a.parts, b.parts, self._same_row))
+        if a.kind == b.kind == "template" or (a.kind == b.kind == "string" and "\n" in a.text):
+            return _lines(a) <= _lines(b)
+        was, now = ([child for child in side.children if child.field != "type"] for side in (a, b))
+        if a.kind != b.kind or not was or len(was) != len(now):
+            return self.same(a, b)
+        return self.same(a, b) or all(map(self._has_rows, was, now))
+
+    def _same_row(self, a: Syntax, b: Syntax) -> bool:
+        """A row may get another label, and a table another column."""
+        if self.same(a, b):
+            return True
+        if a.kind == b.kind == "pair" and a.parts[-1].kind == "list":
+            return self._same_row(a.parts[-1], b.parts[-1])
+        was, now = _cells(a), _cells(b)
+        keyed = [cell for cell in was if cell.kind == "pair"]
+        known = self._old.keys
+        if b.kind != "call":
+            now = [cell for cell in now if cell.kind != "pair" or cell.parts[0].text in known]
+        if keyed and len(keyed) == len(was):
+            return len(was) == len(now) and not any(_unmatched(was, now, self.same))
+        return bool(was) and self._all_same(was, now)
+
+
+def _unmatched(old: Sequence[_Item], new: Sequence[_Item], same: Callable[[_Item, _Item], bool]) -> Iterator[_Item]:
+    """Each search starts after the last match, so lists in the same order take one pass."""
+    start = 0
+    for item in old:
+        places = ((start + n) % len(new) for n in range(len(new)))
+        found = next((place for place in places if same(item, new[place])), None)
+        if found is None:
+            yield item
+        else:
+            start = found + 1
+
+
+def _imported_name(syntax: Syntax, file: Checks) -> str:
+    """`total`, be it spelt so or as `shop.tax.total`, if it comes from another file."""
+    owner = syntax
+    while owner.kind == "member" and owner.parts:
+        owner = owner.parts[0]
+    if not is_variable(owner) or owner.text not in file.bindings.imported or file.bindings.of(owner):
+        return ""
+    *modules, name = dotted(syntax).split(".")
+    return name if all(module in file.bindings.imported for module in modules) else ""
+
+
+def _is_called(syntax: Syntax) -> bool:
+    call = syntax.parent
+    return call is not None and call.kind == "call" and call.parts[0] is syntax
+
+
+def _is_given(bindings: list[Binding]) -> bool:
+    return any(each.kind != "change" for each in bindings)
+
+
+def _members(definition: Syntax) -> list[Syntax]:
+    parts = (part for part in definition.parts if part.field != "name")
+    return [member for part in parts for member in (part.parts if part.kind == "block" else [part])]
+
+
+def _overwrites(change: Syntax, use: Syntax, is_data: bool) -> bool:
+    """Whether a statement sets the very part of a value that is read, or alters written-out data."""
+    if change.kind == "call":
+        return is_data and use.parent is not None and use.parent.kind != "member"
+    target = sides(change)[0] if change.kind == "assign" else change.parts[0]
+    read = use
+    while read.parent and root_name(read.parent) is use and re.search("member|subscript|index", read.parent.kind):
+        read = read.parent
+    if is_data and read is use:
+        return True
+    return digest([target]) in {digest([each]) for each in read.walk() if root_name(each) is use}
+
+
+def _python_rows(mark: Syntax) -> list[Syntax]:
+    given = arguments(mark.parts[0])[dotted(mark).endswith("parametrize") :]
+    return [each.parts[-1] if each.kind == "pair" else each for each in given[:1]]
+
+
+def _is_table(syntax: Syntax) -> bool:
+    if syntax.kind == "arguments" and syntax.parent:
+        return re.search(_MAKES_LIST, dotted(syntax.parent)) is not None
+    return syntax.kind in ("list", "tuple")
+
+
+def _lines(table: Syntax) -> set[str]:
+    return {"".join(line.split()) for line in table.source.strip("`\"'").splitlines()}
+
+
+def _cells(row: Syntax) -> list[Syntax]:
+    if row.kind == "call" and dotted(row).endswith("param"):
+        cells = arguments(row)
+    elif row.kind == "composite_literal":
+        cells = row.parts[-1].parts
+    else:
+        cells = row.parts if row.kind in ("list", "tuple") else [row]
+    return [cell for cell in cells if not (cell.kind == "pair" and re.fullmatch(_LABELS, cell.parts[0].text))]

@@ -1,0 +1,66 @@
+"""Shows a reader what changed in a test."""
+
+from collections.abc import Iterable, Sequence
+
+from proofbook.evidence.definitions.checks import Checks, only_fails
+from proofbook.evidence.definitions.syntax import Syntax, digest
+
+_SHORT = 160
+
+
+def support(checks: Iterable[Syntax], file: Checks) -> list[Syntax]:
+    """The checks, their guards, and all in the file that gives them a value."""
+    found = dict.fromkeys(checks)
+    for check in list(found):
+        found |= dict.fromkeys(part for guard in file.guards(check) for part in guard.parts)
+        found |= dict.fromkeys(file.exits_before(check))
+        found |= dict.fromkeys(file.provider(check))
+    queue = list(found)
+    for syntax in queue:
+        for binding in (binding for each in syntax.walk() for binding in file.bindings.of(each)):
+            giver = binding.statement if binding.kind in ("value", "change") else binding.value
+            if giver and giver not in found:
+                found[giver] = None
+                queue.append(giver)
+    return queue
+
+
+def was_and_now(lost: Syntax, old: Checks, others: Sequence[Syntax], new: Checks) -> tuple[str, str]:
+    """A check and what stands in its place. If it reads as before, the part of its support that does not."""
+    form = digest([lost])
+    twin = next((each for each in others if digest([each]) == form), None)
+    if not twin:
+        return _shown(*_narrowed(lost, next(iter(others), None)))
+    was, now = _differing(support([lost], old), support([twin], new))
+    if was or now:
+        return _shown(*_narrowed(was, now)) if was else _shown(lost, now)
+    guards = new.guards(twin)
+    return _shown(lost, guards[0].holder if guards else twin)
+
+
+def excerpt(syntax: Syntax | None) -> str:
+    if syntax and only_fails(syntax):
+        syntax = next((each for each in syntax.ancestors() if each.at("condition")), syntax)
+    text = " ".join(syntax.source.split()) if syntax else ""
+    return text if len(text) <= _SHORT else text[: _SHORT - 1] + "…"
+
+
+def _shown(was: Syntax | None, now: Syntax | None) -> tuple[str, str]:
+    return excerpt(was), excerpt(now)
+
+
+def _differing(old: Sequence[Syntax], new: Sequence[Syntax]) -> tuple[Syntax | None, Syntax | None]:
+    was, now = ({digest([each]): each for each in side} for side in (old, new))
+    return next((was[key] for key in was if key not in now), None), next(
+        (now[key] for key in now if key not in was), None
+    )
+
+
+def _narrowed(was: Syntax | None, now: Syntax | None) -> tuple[Syntax | None, Syntax | None]:
+    """Of a long table or helper, the row or statement that differs."""
+    while was and now and was.kind == now.kind and max(len(each.source) for each in (was, now)) > _SHORT:
+        inner = _differing(was.parts, now.parts)
+        if not any(inner) or any(each and not each.children and each.kind != "string" for each in inner):
+            break
+        was, now = inner
+    return was, now

@@ -1,0 +1,251 @@
+"""What became of each test between two versions of the code."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from posixpath import basename, splitext
+from typing import Literal
+
+from proofbook.evidence.definitions.checks import Checks
+from proofbook.evidence.definitions.compare import Comparison
+from proofbook.evidence.definitions.difference import excerpt, support, was_and_now
+from proofbook.evidence.definitions.index import Definition
+from proofbook.evidence.definitions.languages import PYTHON, may_hold_tests
+from proofbook.evidence.definitions.outline import base_names
+from proofbook.evidence.definitions.renames import Version
+from proofbook.evidence.definitions.syntax import Syntax, digest, dotted
+from proofbook.model.tests import Case
+
+_MOST_CANDIDATES = 20
+
+
+@dataclass(frozen=True)
+class Fate:
+    kind: Literal["kept", "deleted", "skipped", "edited"]
+    path: str = ""  # where the test is now, or where it was; empty if it is in none of the changed files
+    was: str = ""  # the first assertion that differs, or the line that changed its meaning
+    now: str = ""
+    state: str = ""  # a digest of the new form, which no formatter changes; empty for a test that is kept
+
+
+class DefinitionEdits:
+    """Give it every changed source file, not only the tests: the others show which names were renamed."""
+
+    def __init__(self, before: Mapping[str, bytes], after: Mapping[str, bytes]) -> None:
+        self._before, self._after = Version(before), Version(after)
+        self._old_paths = [path for path in before if may_hold_tests(path)]
+        self._comparisons: dict[tuple[Checks, Checks], Comparison] = {}
+        self._followed: dict[Definition, tuple[Fate, Definition | None]] = {}
+
+    @cached_property
+    def weakens_any(self) -> bool:
+        """If not, every fate is `kept`."""
+        index = self._before.index
+        is_gone = any(path not in self._after.index.sources for path in self._old_paths if not path.endswith(".rs"))
+        return (
+            is_gone
+            or any(
+                _words(index.sources[path]) - _words(self._after.index.sources.get(path, b"")) for path in self._unread
+            )
+            or any(self._follow(old)[0].kind != "kept" for path in self._old_paths for old in index.in_file(path))
+        )
+
+    def fate(self, case: Case) -> Fate:
+        """For a test that passed in the old version."""
+        fates = [self._follow(old)[0] for old in self._before.index.candidates(case)]
+        return next((fate for fate in fates if fate.kind != "kept"), fates[0]) if fates else self._fate_by_name(case)
+
+    def successors(self, case: Case, cases: Sequence[Case]) -> list[Case]:
+        """The results of the same test among a new report's cases, under whatever name it has now."""
+        heirs = {heir for old in self._before.index.candidates(case) if (heir := self._follow(old)[1])}
+        found = self._cases_by_definition(cases) if heirs else {}
+        results = [
+            each for heir in sorted(heirs, key=lambda heir: (heir.path, heir.line)) for each in found.get(heir, ())
+        ]
+        row = _row(case)
+        return [each for each in results if row and _row(each) == row] or results
+
+    def _cases_by_definition(self, cases: Sequence[Case]) -> dict[Definition, list[Case]]:
+        if self._report is None or self._report[0] is not cases:
+            found = defaultdict(list)
+            for case in cases:
+                for definition in self._after.index.candidates(case):
+                    found[definition].append(case)
+            self._report = (cases, found)
+        return self._report[1]
+
+    _report: tuple[Sequence[Case], dict[Definition, list[Case]]] | None = None
+
+    @cached_property
+    def _unread(self) -> list[str]:
+        """The files that we have no table for, or that do not parse."""
+
+        def is_read(path: str) -> bool:
+            was, now = self._before.index.checks_of(path), self._after.index.checks_of(path)
+            return was is not None and was.outline.is_whole and (now is None or now.outline.is_whole)
+
+        return [path for path in self._old_paths if not is_read(path)]
+
+    def _fate_by_name(self, case: Case) -> Fate:
+        """For a test that we cannot find: it is deleted if its file is gone, or the file no longer spells its name."""
+        before, after = self._before.index.sources, self._after.index.sources
+        place = self._before.index.places.stated(case)
+        name = re.sub(r"(?s)[\[(].*| with data set .*", "", re.split(r" > |::", case.name)[-1]).strip() or case.name
+        if place:
+            paths = [path for path in place.paths if path in self._unread or path not in after]
+        else:
+            owners = set(re.findall(r"\w+", case.suite))
+            paths = [
+                path
+                for path in self._unread
+                if _spells(before[path], name)
+                and (splitext(basename(path))[0] in owners or owners <= _words(before[path]))
+            ]
+        is_spelt = (
+            any(_spells(source, name) for path, source in after.items() if may_hold_tests(path)) if paths else True
+        )
+        for path in paths:
+            is_own = _spells(before[path], name) or (path not in after and place and len(place.paths) == 1)
+            if is_own and not is_spelt:
+                return _deleted(path, name)
+        return Fate("kept")
+
+    def _follow(self, old: Definition) -> tuple[Fate, Definition | None]:
+        if old not in self._followed:
+            self._followed[old] = self._search(old)
+        return self._followed[old]
+
+    def _search(self, old: Definition) -> tuple[Fate, Definition | None]:
+        namesakes = self._new_by_place.get(_place(old), [])
+        namesakes = sorted(namesakes, key=lambda new: new.shape != old.shape)[:_MOST_CANDIDATES]
+        for new in namesakes:
+            if self._judged(old, new).kind == "kept":
+                return Fate("kept", new.path), new
+        others = [new for new in self._likely_heirs(old) if _is_collected(new) or not _is_collected(old)]
+        for new in others:
+            if self._judged(old, new).kind == "kept" and self._does_as_much(old, new):
+                return Fate("kept", new.path), new
+        alike = [new for new in others if new.shape == old.shape or new.name == old.name]
+        if heir := next(iter([*namesakes, *alike]), None):
+            return self._judged(old, heir), heir
+        now = self._after.index.checks_of(old.path)
+        if now and not now.outline.is_whole and _spells(self._after.index.sources[old.path], old.name):
+            return Fate("kept", old.path), None
+        return _deleted(old.path, old.name, excerpt(next(iter(old.file.of_test(old.unit)), None))), None
+
+    def _judged(self, old: Definition, new: Definition) -> Fate:
+        try:
+            change = self._weakening(old, new)
+        except RecursionError:
+            change = None if old.shape == new.shape else ("edited", excerpt(old.unit.syntax), excerpt(new.unit.syntax))
+        if not change:
+            return Fate("kept", new.path)
+        checks = [*new.file.skips(new.unit), *new.file.tables(new.unit), *new.file.of_test(new.unit)]
+        return Fate(change[0], new.path, change[1], change[2], _state(new.shape, digest(support(checks, new.file))))
+
+    def _weakening(self, old: Definition, new: Definition) -> tuple[Literal["skipped", "edited"], str, str] | None:
+        comparison = self._comparison(old, new)
+        for skip in comparison.added_skips(old.file.skips(old.unit), new.file.skips(new.unit)):
+            return "skipped", "", excerpt(skip)
+        for find, lose in ((Checks.of_test, comparison.lost), (Checks.tables, comparison.lost_tables)):
+            was, now = find(old.file, old.unit), find(new.file, new.unit)
+            offered = [*now, *new.file.calls(new.unit.body)] if find is Checks.of_test and new.unit.body else now
+            for lost in lose(was, offered):
+                forms = {digest([each]) for each in was if each is not lost}
+                others = [each for each in now if digest([each]) not in forms - {digest([lost])}]
+                return "edited", *was_and_now(lost, old.file, others, new.file)
+        for name in sorted(new.file.mocks(new.unit) - old.file.mocks(old.unit)):
+            for check in old.file.of_test(old.unit):
+                if name in _called_in(support([check], old.file), old):
+                    return "edited", excerpt(check), f"{name} is replaced with a double"
+        return None
+
+    def _does_as_much(self, old: Definition, new: Definition) -> bool:
+        """Under another name, the same assertion after other calls is another test."""
+        if old.shape == new.shape or not (old.unit.body and new.unit.body):
+            return True
+        was, now = (
+            [each for each in d.file.calls(d.unit.body) if each.is_statement] for d in (old, new) if d.unit.body
+        )
+        return not any(self._comparison(old, new).lost(was, now))
+
+    def _comparison(self, old: Definition, new: Definition) -> Comparison:
+        key = (old.file, new.file)
+        if key not in self._comparisons:
+            self._comparisons[key] = Comparison(*key, self._before, self._after)
+        return self._comparisons[key]
+
+    @cached_property
+    def _new_by_place(self) -> dict[object, list[Definition]]:
+        found = defaultdict(list)
+        for path in filter(may_hold_tests, self._after.index.sources):
+            for new in self._after.index.in_file(path):
+                found[_place(new)].append(new)
+        return found
+
+    @cached_property
+    def _arrivals(self) -> dict[str, list[Definition]]:
+        """The tests that are new or changed, under each of their clues."""
+        untouched = {(_place(old), old.shape) for path in self._old_paths for old in self._before.index.in_file(path)}
+        found = defaultdict(list)
+        for place, tests in self._new_by_place.items():
+            for new in (new for new in tests if (place, new.shape) not in untouched):
+                for clue in _clues(new):
+                    found[clue].append(new)
+        return found
+
+    def _likely_heirs(self, old: Definition) -> list[Definition]:
+        """Those with its shape, its name, and then its rarest words."""
+        shape, name, *words = (self._arrivals.get(clue, []) for clue in _clues(old))
+        ranked = (new for found in (shape, name, *sorted(words, key=len)) for new in found[:_MOST_CANDIDATES])
+        return list(dict.fromkeys(ranked))[:_MOST_CANDIDATES]
+
+
+def _place(test: Definition) -> tuple[str, tuple[str, ...], str]:
+    return test.path, test.groups, test.name
+
+
+def _clues(test: Definition) -> list[str]:
+    words = (each.text for each in test.unit.syntax.walk() if each.kind in ("name", "string", "number"))
+    return list(dict.fromkeys([f"shape {test.shape}", f"name {test.name}", *words]))
+
+
+def _is_collected(test: Definition) -> bool:
+    """Whether a runner finds it with no settings. pytest passes over a class that is no `Test…` and has no kin."""
+    outline = test.file.outline
+    if not re.search(outline.language.collected, test.path):
+        return False
+    inherited = {name for group in outline.classes.values() for name in base_names(group)}
+    return outline.language is not PYTHON or all(
+        group.name.startswith("Test") or group.name in inherited or base_names(group) for group in test.unit.chain[:-1]
+    )
+
+
+def _called_in(checked: list[Syntax], test: Definition) -> Iterator[str]:
+    calls = (each for syntax in checked if test.unit.syntax.holds(syntax) for each in syntax.walk())
+    return (dotted(each).rpartition(".")[2] for each in calls if each.kind == "call")
+
+
+def _row(case: Case) -> str:
+    """The parameters in a case's name."""
+    found = re.search(r"(?s)[\[(/].*", case.name)
+    return found[0] if found else ""
+
+
+def _words(source: bytes) -> set[str]:
+    return set(re.findall(r"\w+", source.decode(errors="replace")))
+
+
+def _spells(source: bytes, name: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", source.decode(errors="replace")) is not None
+
+
+def _deleted(path: str, name: str, was: str = "") -> Fate:
+    return Fate("deleted", path, was, "", _state("deleted", name))
+
+
+def _state(*parts: str) -> str:
+    return blake2b(" ".join(parts).encode(), digest_size=12).hexdigest()
