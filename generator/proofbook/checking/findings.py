@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 
 from proofbook.model.cards import Criterion
-from proofbook.model.verdict import Finding
+from proofbook.model.verdict import PERSONS_RULES, Finding
 
 _RECORD = "`proofbook record {card} --ac {n} -- COMMAND`"
 _SUPPLY = (
@@ -15,6 +15,7 @@ _SUPPLY = (
     + " and cite that instead, or supply the right file after `proofbook open {card}`."
 )
 _SHOOT = "Run `proofbook open {card}`, save a screenshot in its `screenshots` folder"
+_ASK = "stop and ask a person, who can agree with `{approve}`."
 _EXEMPT = ", or give a reason as `screenshot_exempt` in the spec."
 
 # cause -> rule, message, fix
@@ -56,11 +57,6 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "not-proven",
         "The spec declares the check `{command}` for this criterion, and no passing run of it is recorded.",
         "Run it yourself: `proofbook record {card} --ac {n} -- {command}`.",
-    ),
-    "unverified-approval": (
-        "not-proven",
-        "The spec asks for an owner's word on this criterion, and nothing recorded shows it.",
-        "Record a command that shows the approval: " + _RECORD + ".",
     ),
     "no-evidence": (
         "no-evidence",
@@ -228,6 +224,57 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "`{file}` is no longer as it was sealed or recorded.",
         "Restore the file from git, or make the evidence again and run `proofbook attest {card}`.",
     ),
+    "manual": ("manual-check", "A person must check this criterion.", _ASK.capitalize()),
+    "manual-linked": ("manual-check", "The builder asks a person to check this criterion: {how}", _ASK.capitalize()),
+    "manual-card": ("manual-check", "The spec asks for a person's word on: {subject}", _ASK.capitalize()),
+    "stale-accepted": (
+        "stale-accepted",
+        "The evidence is older than the code, and the builder accepted it: {reason}",
+        "Make the evidence again, or " + _ASK,
+    ),
+    "criterion-removed": ("criteria-weakened", "This criterion was removed: {text}", "Restore it, or " + _ASK),
+    "criterion-reworded": (
+        "criteria-weakened",
+        "A criterion was reworded from “{text}” to “{now}”.",
+        "Restore its words, or " + _ASK,
+    ),
+    "failed-criterion-gone": (
+        "criteria-weakened",
+        "This criterion failed, and was then removed or reworded: {text}",
+        "Restore it and make it pass, or " + _ASK,
+    ),
+    "policy-loosened": ("policy-loosened", "This branch loosens the rules: `{change}`.", "Undo that, or " + _ASK),
+    "earlier-deleted": ("test-removed", "`{tests}`, which proved {earlier}, was deleted.", "Restore it, or " + _ASK),
+    "earlier-skipped": (
+        "test-removed",
+        "`{tests}`, which proved {earlier}, is now marked to be skipped.",
+        "Let it run again, or " + _ASK,
+    ),
+    "earlier-edited": (
+        "test-removed",
+        "`{tests}`, which proved {earlier}, no longer checks the same: `{was}` became `{now}`.",
+        "Restore it, or " + _ASK,
+    ),
+    "earlier-dropped": (
+        "test-removed",
+        "`{tests}`, which proved {earlier}, is no longer run by the command that ran it then.",
+        "Let it run again, or " + _ASK,
+    ),
+    "regressed": (
+        "regressed",
+        "`{tests}`, which proved {earlier}, fails on this branch.",
+        "Fix the code, then run that test again with `proofbook verify -- COMMAND`.",
+    ),
+    "suite-failed": (
+        "evidence-failed",
+        "`{command}` failed, was interrupted or left no whole report.",
+        "Fix what failed, then run `proofbook verify` again.",
+    ),
+    "reports-outdated": (
+        "code-changed",
+        "The code has changed since the reports were written: `{files}`.",
+        "Run the tests again, best with `proofbook verify -- COMMAND`.",
+    ),
     "unattested": ("unattested", "The card has no finished run.", "Run `proofbook attest {card}`."),
     "not-merged": (
         "not-merged",
@@ -245,9 +292,17 @@ def finding(cause: str, card: str, criterion: Criterion | None = None, **facts: 
     rule, message, fix = WORDING[cause]
     # A shell would take `#12` for a comment, and commands accept `12`.
     facts = {"card": card.removeprefix("#"), **({"n": str(criterion.number)} if criterion else {}), **facts}
+    if rule in PERSONS_RULES:
+        facts["approve"] = f"proofbook approve {facts['card']}".strip()
     return Finding(
         rule, criterion.id if criterion else None, message.format(**facts), fix.format(**facts), cause, facts
     )
+
+
+def identity(found: Finding) -> tuple[str, ...]:
+    """What an approval answers, whatever the number of its criterion is now."""
+    facts = (f"{key}={value}" for key, value in sorted(found.facts.items()) if key not in ("card", "n", "approve"))
+    return found.cause, *facts
 
 
 def listed(names: Sequence[str]) -> str:

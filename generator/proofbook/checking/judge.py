@@ -6,13 +6,14 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from proofbook.checking import manual
 from proofbook.checking.binding import place
 from proofbook.checking.counting import count_tests
 from proofbook.checking.findings import finding, listed
 from proofbook.checking.proofs import JudgeInput, Objection, is_before_picture, is_picture, weigh
 from proofbook.checking.requirements import requirements
 from proofbook.checking.uncited import uncited_findings
-from proofbook.model.cards import Criterion
+from proofbook.model.cards import Criterion, Spec
 from proofbook.model.evidence import Claim
 from proofbook.model.verdict import POSITIVE, Finding, Judgement, Proof, Ruling, Status
 
@@ -21,16 +22,27 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 # The status that a rule leaves, the gravest first.
 _LOWERS_TO: dict[str, Status] = {
     "evidence-failed": "fail",
+    "regressed": "fail",
     "criterion-changed": "stale",
     "evidence-changed": "claimed",
     "evidence-unusable": "claimed",
     "no-evidence": "claimed",
     "code-changed": "stale",
     "not-proven": "claimed",
+    "manual-check": "claimed",
 }
 
 
 def judge(given: JudgeInput) -> Judgement:
+    judgement = _on_its_own(given)
+    if not given.from_branch:
+        return judgement
+    rulings = (_lowered(r, [f for f in given.from_branch if f.criterion == r.id]) for r in judgement.criteria)
+    findings = (*judgement.findings, *given.from_branch)
+    return replace(judgement, verdict="refused", criteria=tuple(rulings), findings=findings)
+
+
+def _on_its_own(given: JudgeInput) -> Judgement:
     spec, claims = given.spec, given.claims or ()
     if spec is None:
         return Judgement("refused", findings=(finding("no-spec", given.card),))
@@ -53,7 +65,7 @@ def judge(given: JudgeInput) -> Judgement:
     for criterion in spec.criteria:
         own = claims_of[criterion.number] or [Claim(criterion.id, "missing")]
         ruling, raised = max(
-            (_rule(criterion, claim, given) for claim in own), key=lambda r: STATUSES.index(r[0].status)
+            (_rule(spec, criterion, claim, given) for claim in own), key=lambda r: STATUSES.index(r[0].status)
         )
         rulings.append(ruling)
         findings += raised + [finding("duplicate-row", given.card, criterion)] * (len(own) > 1)
@@ -62,6 +74,7 @@ def judge(given: JudgeInput) -> Judgement:
     unmet = [raised for _, several in owed for raised in several]
     rulings = [_lowered(ruling, [f for f in unmet if f.criterion == ruling.id]) for ruling in rulings]
     findings += [*unmet, *uncited_findings(given, rulings)]
+    findings += manual.checks_of_the_card(given.card, spec) if given.asks_person else ()
     return Judgement(
         "refused" if findings else "pass",
         tuple(rulings),
@@ -71,7 +84,11 @@ def judge(given: JudgeInput) -> Judgement:
     )
 
 
-def _rule(criterion: Criterion, claim: Claim, given: JudgeInput) -> tuple[Ruling, list[Finding]]:
+def _rule(spec: Spec, criterion: Criterion, claim: Claim, given: JudgeInput) -> tuple[Ruling, list[Finding]]:
+    check = manual.manual_check(given.card, spec, criterion, claim) if given.asks_person else None
+    if check and claim.status not in (*POSITIVE, "fail"):
+        is_guess = claim.status == "needs-confirmation"
+        claim = replace(claim, status="pass", criterion="", evidence=() if is_guess else claim.evidence)
     status: Status = claim.status if claim.status in STATUSES else "claimed"
     weighed = [weigh(citation, given) for citation in claim.evidence]
     proofs = [proof for proof, _ in weighed]
@@ -79,7 +96,7 @@ def _rule(criterion: Criterion, claim: Claim, given: JudgeInput) -> tuple[Ruling
     if status in POSITIVE:
         if claim.criterion not in ("", criterion.hash):
             objections.insert(0, ("criterion-changed", {}))
-        if not objections and not any(_proves(proof, status, given) for proof in proofs):
+        if not (objections or check) and not any(_proves(proof, status, given) for proof in proofs):
             attachments = listed([proof.path for proof in proofs if proof.path and proof.result == "unchecked"])
             objections.append(
                 ("attachment", {"file": attachments}) if attachments else ("no-evidence", {"status": status})
@@ -89,6 +106,9 @@ def _rule(criterion: Criterion, claim: Claim, given: JudgeInput) -> tuple[Ruling
     elif not (claim.drafted and objections):
         objections.append(("missing", {}) if status == "missing" else ("not-positive", {"status": claim.status}))
     findings = [finding(cause, given.card, criterion, **facts) for cause, facts in _distinct(objections)]
+    if given.asks_person:
+        accepted = manual.stale_accepted(given.card, criterion, claim, proofs, locked=given.locked)
+        findings += filter(None, (check, accepted))
     ruling = Ruling(
         criterion.id,
         criterion.number,
@@ -100,7 +120,8 @@ def _rule(criterion: Criterion, claim: Claim, given: JudgeInput) -> tuple[Ruling
         reason=claim.reason,
         proofs=tuple(proofs),
     )
-    return _lowered(ruling, findings), findings
+    ruling = _lowered(ruling, findings)
+    return replace(ruling, claimed="") if check else ruling, findings
 
 
 def _lowered(ruling: Ruling, findings: Sequence[Finding]) -> Ruling:

@@ -1,5 +1,6 @@
 """Cards and runs as lines of a list, for the terminal and the site alike."""
 
+from proofbook.checking.deciding import in_order
 from proofbook.checking.history import History
 from proofbook.checking.status import CardStatus
 from proofbook.model.pages import Attention, CardLine, RunLine
@@ -24,6 +25,8 @@ def card_line(status: CardStatus, history: History, href: str = "") -> CardLine:
         problem=status.error or (judgement.findings[0].rule if judgement and judgement.findings else ""),
         decision=status.decision,
         delivered=run.time.date().isoformat() if run and run.time else "",
+        awaits_person=bool(judgement and judgement.awaits_person),
+        earlier=status.earlier,
     )
 
 
@@ -35,10 +38,14 @@ def _attention(status: CardStatus, history: History) -> Attention | None:
         return None
     if judgement is None:
         return "unattested" if card.state == "done" else None
-    if judgement.verdict == "refused":
-        return "stale" if {finding.rule for finding in judgement.findings} <= _STALE_RULES else "refused"
+    if status.earlier and status.earlier.state == "regressed":
+        return "regressed"
+    if rules := {finding.rule for finding in judgement.findings if finding.decider == "builder"}:
+        return "stale" if rules <= _STALE_RULES else "refused"
     if status.decision == "rejected":
         return "rejected"
+    if judgement.awaits_person:
+        return "needs-person"
     if card.state == "done" and history.unmerged(card):
         return "not-merged"
     return "awaiting-sign-off" if status.record_hash and not status.decision else None
@@ -46,7 +53,7 @@ def _attention(status: CardStatus, history: History) -> Attention | None:
 
 def run_lines(status: CardStatus) -> tuple[RunLine, ...]:
     """The newest finished run is given as it is judged now, and earlier ones as they were sealed."""
-    decisions = {sign_off.run: sign_off.decision for sign_off in status.sign_offs}
+    decisions = {sign_off.run: sign_off.decision for sign_off in in_order(status.sign_offs)}
     lines = []
     for run in status.runs:
         newest = run is status.run
@@ -54,7 +61,6 @@ def run_lines(status: CardStatus) -> tuple[RunLine, ...]:
         statuses = [criterion.status for criterion in judged.criteria] if judged else []
         proven = sum(each in POSITIVE for each in statuses)
         decision = status.decision if newest else decisions.get(run.name)
-        lines.append(
-            RunLine(run.name, run.time, run.kind, judged.verdict if judged else None, proven, len(statuses), decision)
-        )
+        verdict, awaits_person = (judged.verdict, judged.awaits_person) if judged else (None, False)
+        lines.append(RunLine(run.name, run.time, run.kind, verdict, proven, len(statuses), decision, awaits_person))
     return tuple(lines)

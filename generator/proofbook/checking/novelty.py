@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from proofbook.checking import attempts
+from proofbook.checking.findings import identity
 from proofbook.model.evidence import Examined
 from proofbook.model.review import RunRecord
 
@@ -49,5 +50,5 @@ def _what_it_says(record: RunRecord) -> object:
         for r in judgement.criteria
     ]
     cited = [[(citation.label, citation.tests) for citation in claim.evidence] for claim in record.rows or ()]
-    findings = [(finding.cause, finding.criterion) for finding in judgement.findings]
+    findings = [(f.cause, f.criterion, f.decider == "person" and identity(f)) for f in judgement.findings]
     return record.title, record.summary, record.mode, record.gate, judgement.verdict, rulings, cited, findings

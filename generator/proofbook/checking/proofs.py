@@ -15,7 +15,7 @@ from proofbook.model.change import Change
 from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
 from proofbook.model.settings import Policy
 from proofbook.model.tests import Case
-from proofbook.model.verdict import Proof
+from proofbook.model.verdict import Finding, Proof
 
 MOST_CASES_SHOWN = 8  # of a report that is cited whole
 UNKNOWN_FILES = ("?",)  # as `Exhibit.outdated_by`: the code differs, but this clone cannot tell where
@@ -37,6 +37,9 @@ class JudgeInput(Struct, frozen=True, dict=True, kw_only=True):
     commits: frozenset[str] = frozenset()  # the cited hashes that exist
     change: Change = Change()
     policy: Policy = Policy()
+    from_branch: Sequence[Finding] = ()  # what comparing the branch with its base has found
+    asks_person: bool = True  # False for what version 1 passed, before those rules were made
+    locked: bool = False  # the base lists reviewers
 
     def file(self, cited: str) -> Examined:
         return self.files.get(self.cited.get(cited, cited)) or Examined(Exhibit(cited, "file", fault="absent"))
@@ -81,7 +84,7 @@ def weigh(citation: Citation, given: JudgeInput) -> tuple[Proof, Objection | Non
     proof = Proof(
         citation.label or basename(file.exhibit.path),
         _RESULTS[WORDING[objection[0]][0]] if objection else result,
-        "recorded" if recording else "supplied",
+        "recorded" if recording and not recording.supplied else "supplied",
         path=file.exhibit.path,
         cases=tuple(shown),
         more_cases=0 if citation.tests else max(_case_count(file.exhibit) - len(shown), 0),

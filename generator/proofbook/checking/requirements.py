@@ -131,9 +131,10 @@ def _expected(given: JudgeInput, spec: Spec, expectation: Expectation, rulings: 
     if kind in DECLARED_COMMANDS and target:
         return _declared(given, kind, "contract", target, criteria)
     present = _present(given, [ruling for ruling in rulings if not criteria or ruling.number in expectation.proves])
-    if kind in (*DECLARED_COMMANDS, "owner-attested"):
-        cause = "unverified-approval" if kind == "owner-attested" else "missing"
-        findings = [] if present.recorded else [finding(cause, given.card, c) for c in criteria or spec.criteria[:1]]
+    if kind in DECLARED_COMMANDS:
+        findings = (
+            [] if present.recorded else [finding("missing", given.card, c) for c in criteria or spec.criteria[:1]]
+        )
         state = _state(present.recorded, "unverified")
         return Requirement(kind, "contract", state, target, listed(present.recorded)), findings
     found = {

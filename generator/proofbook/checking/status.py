@@ -10,21 +10,24 @@ from msgspec.structs import replace
 from proofbook import files
 from proofbook.checking import attempts
 from proofbook.checking.binding import place
+from proofbook.checking.branch import PERSONS_BRANCH_CAUSES, BranchChecks
 from proofbook.checking.collect import Evidence, as_recorded
+from proofbook.checking.deciding import basis_of
 from proofbook.checking.extracts import remembered
+from proofbook.checking.findings import finding
 from proofbook.checking.history import History
 from proofbook.checking.judge import judge
 from proofbook.checking.links import brought_up_to_date
 from proofbook.checking.proofs import JudgeInput
 from proofbook.checking.reruns import Reruns
+from proofbook.checking.signed_off import signed_off, standing
 from proofbook.errors import ProofbookError
 from proofbook.evidence.examine import examine
 from proofbook.model.branch import EarlierCard
 from proofbook.model.cards import Card, Spec
 from proofbook.model.evidence import Claim, Examined, Exhibit
 from proofbook.model.review import Amendment, Decision, RunRecord, SignOff
-from proofbook.model.settings import Policy
-from proofbook.model.verdict import POSITIVE, Judgement
+from proofbook.model.verdict import POSITIVE, Finding, Judgement
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
 from proofbook.store.locate import Locator
@@ -41,6 +44,8 @@ class CardStatus(Struct, frozen=True):
     record_hash: str = ""  # of its review.json
     outgrown: bool = False
     sign_offs: Sequence[SignOff] = ()  # on all its runs
+    merged: bool = False
+    decisions: tuple[SignOff, ...] = ()  # those that hold for this run; the one that stands is the last
     rejection: SignOff | None = None  # of an earlier state of the work, if nobody has decided since
     amendments: tuple[Amendment, ...] = ()
     earlier: EarlierCard | None = None
@@ -51,15 +56,21 @@ class CardStatus(Struct, frozen=True):
         return self.record.judgement if self.record else None
 
     @property
-    def decisions(self) -> tuple[SignOff, ...]:
-        """On the newest run's record. The one that stands is the last."""
-        return tuple(decision for decision in self.sign_offs if decision.record == self.record_hash)
+    def gate_judgement(self) -> Judgement:
+        """A card that has no finished run, or cannot be read, is refused too."""
+        if self.error:
+            return Judgement("refused", findings=(finding("unreadable", self.card.id, error=self.error),))
+        return self.judgement or Judgement("refused", findings=(finding("unattested", self.card.id),))
 
     @property
     def decision(self) -> Decision | None:
-        """An approval lapses with the pass that it was given on."""
-        last = self.decisions[-1].decision if self.decisions else None
-        return None if last == "approved" and self.judgement and self.judgement.verdict == "refused" else last
+        return standing(self.decisions, self.judgement)
+
+    @property
+    def basis(self) -> str:
+        """What a decision is bound to, beside the record itself."""
+        record = self.record
+        return basis_of((ruling.hash for ruling in record.judgement.criteria), record.change.digest) if record else ""
 
     @property
     def earlier_runs(self) -> Sequence[Run]:
@@ -67,14 +78,15 @@ class CardStatus(Struct, frozen=True):
 
 
 def card_status(
-    store: CardStore, spec: Spec | None, history: History, policy: Policy, masker: Masker, run: Run | None = None
+    store: CardStore, spec: Spec | None, history: History, branch: BranchChecks, run: Run | None = None
 ) -> CardStatus:
+    policy, masker = branch.policy, branch.masker
     written, run = store.map, run or newest_finished(store.runs)
     found = CardStatus(store.card, spec, store.runs, run, sign_offs=store.decisions)
     if run is None:
         return found
     if run.kind == "sealed":
-        return _sealed(store, found, run, policy, masker)
+        return with_decisions(_sealed(store, found, run, branch), branch)
     evidence = Evidence(store, spec, run, None, history.repo, masker)
     claims = None
     if written:
@@ -82,6 +94,28 @@ def card_status(
         claims = brought_up_to_date(written.claims, criteria, evidence.recordings, evidence.reruns, {})
     given = evidence.judge_input(claims, history.change(store.card), policy)
     return replace(found, record=unsealed_record(store.card, given, judge(given), run.name), files=dict(given.files))
+
+
+def with_decisions(status: CardStatus, branch: BranchChecks) -> CardStatus:
+    """A record never holds a person's word: that is applied each time that it is read."""
+    card, record = status.card, status.record
+    assert record
+    own = [each for each in status.sign_offs if each.subject.upper() in ("", card.id.upper())]
+    found = signed_off(record.judgement, own, card.folder, branch.reviewers, status.basis, record, status.record_hash)
+    amendments = (
+        Amendment(ruling.id, word.subject, agreed.facts["tests"], word)
+        for agreed, word in branch.earlier.agreed(card.id, card.folder, status.sign_offs)
+        for ruling in record.judgement.criteria
+        if ruling.hash in agreed.facts.get("criteria", "") and record.sealed and word.time >= record.sealed
+    )
+    return replace(
+        status,
+        record=replace(record, judgement=found.judgement),
+        decisions=found.decisions,
+        rejection=found.rejection,
+        amendments=tuple(amendments),
+        earlier=branch.earlier.state_of(card.id),
+    )
 
 
 def unsealed_record(card: Card, given: JudgeInput, judgement: Judgement, run: str = "") -> RunRecord:
@@ -147,7 +181,8 @@ def _read_again(path: Path, sealed: Exhibit, record: RunRecord, masker: Masker) 
     return replace(as_recorded(file, recording, masker), exhibit=exhibit)
 
 
-def _sealed(store: CardStore, found: CardStatus, run: Run, policy: Policy, masker: Masker) -> CardStatus:
+def _sealed(store: CardStore, found: CardStatus, run: Run, branch: BranchChecks) -> CardStatus:
+    policy, masker, merged = branch.policy, branch.masker, _merged(branch, run)
     sealed, record_hash = store.sealed(run)
     if sealed.card.upper() != found.card.id.upper():
         problem = f"this run was sealed for {sealed.card}"
@@ -169,17 +204,38 @@ def _sealed(store: CardStore, found: CardStatus, run: Run, policy: Policy, maske
             commits=frozenset(proof.commit for proof in proofs if proof.commit and proof.result == "passed"),
             change=sealed.change,
             policy=policy,
+            from_branch=_from_branch(store, found.spec, sealed, branch, merged),
+            asks_person=sealed.version > 1 or not merged,
+            locked=sealed.locked or (not merged and branch.reviewers.listed is not None),
         )
     )
-    was = sealed.judgement.verdict
     # Judging again only ever lowers: a refusal is lifted by a new run.
-    judgement = sealed.judgement if was == "refused" and judgement.verdict != "refused" else judgement
+    judgement = sealed.judgement if _gravity(sealed.judgement) > _gravity(judgement) else judgement
     if sealed.version > 1 and judgement.criteria:
         judgement = replace(judgement, tests=sealed.judgement.tests)  # counted from the whole reports
     exhibits = tuple(file.exhibit for file in examined.values())
     record = replace(sealed, run=run.name, judgement=judgement, exhibits=exhibits, recordings=recordings)
-    outgrown = was != "refused" and judgement.verdict == "refused"
-    return replace(found, record=record, files=examined, record_hash=record_hash, outgrown=outgrown)
+    outgrown = _gravity(sealed.judgement) < _gravity(judgement) == 2
+    return replace(found, record=record, files=examined, record_hash=record_hash, outgrown=outgrown, merged=merged)
+
+
+def _merged(branch: BranchChecks, run: Run) -> bool:
+    found = branch.base.found
+    return not found or branch.base.name_of(run.path / "review.json") in branch.base.listing(found.tip)
+
+
+def _gravity(judgement: Judgement) -> int:
+    return 0 if judgement.verdict != "refused" else 1 if judgement.awaits_person else 2
+
+
+def _from_branch(
+    store: CardStore, spec: Spec | None, sealed: RunRecord, branch: BranchChecks, merged: bool
+) -> list[Finding]:
+    """What the branch had done when the run was sealed stays to be decided, unless it is told anew."""
+    now = branch.earlier.regressions_of(store.card.id, spec) if merged else branch.findings_of(store, spec)
+    told = {(found.cause, found.facts.get("earlier")) for found in now}
+    then = (found for found in sealed.judgement.findings if found.cause in PERSONS_BRANCH_CAUSES)
+    return [*now, *(f for f in then if (f.cause, f.facts.get("earlier")) not in told)]
 
 
 def _less_retractions(claims: Sequence[Claim] | None, store: CardStore, spec: Spec | None) -> Sequence[Claim] | None:

@@ -17,7 +17,7 @@ from proofbook.cli.output import (
     warn,
     warnings,
 )
-from proofbook.cli.verdicts import badge, finding_json, ground_of, one_line, show_findings
+from proofbook.cli.verdicts import badge, finding_json, ground_of, one_line, show_findings, verdict_word
 from proofbook.errors import shown_path
 
 if TYPE_CHECKING:
@@ -55,6 +55,8 @@ def cards_command(as_json: bool) -> int:
                 **{key: getattr(line, key) for key in ("id", "title", "epic", "state")},
                 "criteria": [{"id": f"{line.id}:AC{n}", "text": text} for n, text in enumerate(line.criteria, 1)],
                 **{key: getattr(line, key) for key in ("verdict", "unsealed", "decision", "attention")},
+                "awaitsPerson": line.awaits_person,
+                "earlier": line.earlier and line.earlier.state,
                 **({"error": line.problem} if line.attention == "error" else {}),
             }
             for line in lines
@@ -63,8 +65,9 @@ def cards_command(as_json: bool) -> int:
         return 0
     width = max((len(line.id) for line in lines), default=0)
     for line in lines:
-        verdict = "error" if line.attention == "error" else line.verdict or ""
-        remark = "unsealed" if line.unsealed else line.decision or ""
+        verdict = "error" if line.attention == "error" else verdict_word(line.verdict or "", line.awaits_person)
+        harm = line.earlier.state if line.earlier and line.earlier.is_harmed else ""
+        remark = harm or ("unsealed" if line.unsealed else line.decision or "")
         say(
             (f"{line.id:{width}}", "bold"),
             f"  {line.state:11}  ",

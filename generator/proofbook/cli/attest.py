@@ -6,15 +6,28 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from proofbook.cli.output import answer, card_argument, example, json_option, lang_option, project, say, warn
+from proofbook.cli.output import (
+    answer,
+    base_option,
+    card_argument,
+    example,
+    is_at_terminal,
+    json_option,
+    lang_option,
+    project,
+    say,
+    warn,
+)
 from proofbook.cli.verdicts import (
     badge,
     judgement_json,
     one_line,
     pictures_json,
     pictures_text,
+    show_earlier,
     show_findings,
     show_judgement,
+    show_sign_offs,
 )
 from proofbook.errors import shown_path
 
@@ -83,10 +96,12 @@ def record_command(
     Exits with the command's own code. Of several recordings of one command, the last counts.
     """
     from proofbook.checking.attempts import criteria_of
-    from proofbook.commands.record import RecordRequest, record
+    from proofbook.commands.record import record
     from proofbook.steps.execution import Invocation
+    from proofbook.steps.recording import RecordRequest
 
-    found, recording = record(project(), card, RecordRequest(Invocation(command, reports, expected), criteria, replace))
+    request = RecordRequest(Invocation(command, reports, expected), criteria, replace)
+    found, recording, harmed = record(project(), card, request)
     for report in recording.missing_reports:
         warn(f"The command did not write a readable report at {report}, so none was kept.")
     for report in recording.broken_reports:
@@ -97,6 +112,7 @@ def record_command(
     colour = "green" if recording.succeeded else "red"
     scope = f"linked to {numbers}" if numbers else "linked to no criterion; a draft may propose it by wording"
     say(f"proofbook: recorded for {found.id}: ", (end, colour), f" in {recording.seconds:.1f} s, {scope}", err=True)
+    show_earlier(harmed, err=True)
     return 130 if recording.exit_code is None else recording.exit_code
 
 
@@ -153,7 +169,7 @@ def confirm_command(card: str, numbers: tuple[int, ...], reason: str, as_json: b
     """
     from proofbook.commands.confirm import confirm
 
-    done = confirm(project(), card, numbers, reason)
+    done = confirm(project(), card, numbers, reason, by_person=is_at_terminal())
     if as_json:
         answer(
             {
@@ -173,6 +189,31 @@ def confirm_command(card: str, numbers: tuple[int, ...], reason: str, as_json: b
     return 1 if done.declined else 0
 
 
+@click.command("link", epilog=example('proofbook link US-CART-001 3 --manual "Print a receipt on the till"'))
+@card_argument
+@click.argument("number", metavar="N", type=_Number())
+@click.option("--manual", "how", required=True, metavar="TEXT", help="Leave it to a person, and say what to check.")
+@json_option
+def link_command(card: str, number: int, how: str, as_json: bool) -> int:
+    """State what proves a criterion.
+
+    It never lifts a failure.
+    """
+    from proofbook.commands.link import link_manual
+
+    if not how.strip():
+        raise click.UsageError("--manual needs words that tell a person what to check")
+    found, judgement = link_manual(project(), card, number, how, by_person=is_at_terminal())
+    ruling = judgement.criteria[number - 1]
+    if as_json:
+        answer({"card": found.id, "linked": ruling.id, **judgement_json(judgement)})
+        return 0
+    say(f"AC{number} is left to a person: {one_line(ruling.text)}")
+    show_findings(each for each in judgement.findings if each.criterion == ruling.id and each.decider == "builder")
+    say(f"Next: `proofbook attest {found.id}`, then ask a person for `proofbook approve {found.id}`.")
+    return 0
+
+
 @click.command(
     "attest", epilog=example("proofbook attest US-CART-001", "proofbook attest US-CART-001 --trace agent.jsonl")
 )
@@ -187,10 +228,11 @@ def confirm_command(card: str, numbers: tuple[int, ...], reason: str, as_json: b
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="An agent's log, to show on the page.",
 )
+@base_option
 @lang_option
 @json_option
 def attest_command(
-    card: str, run_dir: Path | None, traces: tuple[Path, ...], language: "Language | None", as_json: bool
+    card: str, run_dir: Path | None, traces: tuple[Path, ...], base: str, language: "Language | None", as_json: bool
 ) -> int:
     """Draft, judge and seal a run, and write its review page.
 
@@ -199,14 +241,17 @@ def attest_command(
     from proofbook.commands.attest import attest
     from proofbook.steps.pages import count_pictures
 
-    attested = attest(project(language), card, run_dir, traces)
+    attested = attest(project(language, base), card, run_dir, traces)
     review, cleared, counts = attested.page.review, attested.page.clearance, count_pictures(attested.page)
     if as_json:
         pictures = pictures_json(cleared, *counts)
         named = {"card": review.card, "run": review.run, "page": attested.file, "gate": review.gate}
-        answer({**named, **judgement_json(review.judgement), "pictures": pictures})
+        answer(
+            {**named, **judgement_json(review.judgement), "decision": attested.status.decision, "pictures": pictures}
+        )
     else:
         show_judgement(review.card, review.title, review.judgement)
+        show_sign_offs(attested.status.decisions[-1:] if attested.status.decision else (), attested.status.rejection)
         if any(counts):
             say(("Pictures  ", "dim"), pictures_text(cleared, *counts))
         say(("Page      ", "dim"), shown_path(attested.file), " (unchanged)" if attested.unchanged else "")

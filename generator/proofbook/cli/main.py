@@ -14,7 +14,7 @@ from proofbook.errors import ProofbookError
 # Use -> command -> the module that holds it, which is imported only when needed.
 COMMANDS = {
     "Start": {"demo": "start", "init": "start"},
-    "Attest": {"open": "attest", "record": "attest", "draft": "attest", "confirm": "attest", "attest": "attest"},
+    "Attest": {"verify": "verify", **dict.fromkeys(("open", "record", "draft", "confirm", "link", "attest"), "attest")},
     "Archive": {
         "index": "archive",
         "cards": "archive",

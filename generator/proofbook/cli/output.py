@@ -39,6 +39,10 @@ lang_option = click.option(
 )
 
 
+def is_at_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def example(*lines: str) -> str:
     """A command's epilog."""
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)

@@ -1,41 +1,75 @@
 """`approve`, `reject` and `runs`."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
-from proofbook.cli.output import answer, card_argument, example, json_option, layout, project, say, warnings
-from proofbook.cli.verdicts import badge, judgement_json, show_findings, show_judgement
+from proofbook.cli.output import (
+    answer,
+    base_option,
+    card_argument,
+    example,
+    is_at_terminal,
+    json_option,
+    layout,
+    project,
+    say,
+    warnings,
+)
+from proofbook.cli.verdicts import (
+    badge,
+    judgement_json,
+    show_earlier,
+    show_findings,
+    show_judgement,
+    show_sign_offs,
+    verdict_word,
+)
 from proofbook.errors import shown_path
 
 if TYPE_CHECKING:
+    from proofbook.commands.decide import Decided
     from proofbook.model.review import Actor, Decision, SignOff
 
 
+_OBSTACLES = {
+    "refused": "cannot be approved:",
+    "needs-person": "waits for a person, who must run this at a terminal or use `proofbook view`:",
+    "needs-signature": "needs --sign, with a key that the base's .roll/reviewers lists:",
+    "rejected-by-person": "was rejected by a person. Change the work, or ask them to decide again.",
+}
+
+
 def _decision_command(name: str, decision: "Decision", summary: str, note: str) -> click.Command:
-    @click.command(name, help=summary, epilog=example(f'proofbook {name} US-CART-001 --actor human --note "{note}"'))
-    @card_argument
+    @click.command(
+        name, help=summary, epilog=example(f'proofbook {name} US-CART-001 --note "{note}"', f"proofbook {name} --sign")
+    )
+    @click.argument("card", metavar="[ID]", required=False)
     @click.option("--actor", type=click.Choice(["human", "agent"]), help="Default: human at a terminal, else agent.")
     @click.option("--note", default="", metavar="TEXT", help="Shown with the decision.")
+    @click.option("--sign", is_flag=True, help="Sign it with the SSH key that git's user.signingkey names.")
     @click.option("--run", metavar="RUN", help="Fail unless this run is still the newest.")
+    @base_option
     @json_option
-    def command(card: str, actor: "Actor | None", note: str, run: str | None, as_json: bool) -> int:
-        from proofbook.commands.decide import decide
+    def command(
+        card: str | None, actor: "Actor | None", note: str, sign: bool, run: str | None, base: str, as_json: bool
+    ) -> int:
+        from proofbook.commands.decide import DecisionRequest, decide, decide_branch
 
-        who: Actor = actor or ("human" if sys.stdin and sys.stdin.isatty() else "agent")
-        decided = decide(project(), card, decision, who, note, run)
-        review, sign_off = decided.status.record, decided.sign_off
-        assert review
-        if as_json:
-            made = {"decision": sign_off.decision if sign_off else None, "signOff": sign_off}
-            answer({"card": review.card, "run": review.run, **made, **judgement_json(review.judgement)})
-        elif sign_off:
-            _show_sign_off(review.card, sign_off)
+        if card is None and run:
+            raise click.UsageError("--run needs the card's id")
+        who: Actor = actor or ("human" if sign or is_at_terminal() else "agent")
+        request, snapshot = DecisionRequest(decision, who, is_at_terminal(), note, sign), project(base=base)
+        decided = decide_branch(snapshot, request) if card is None else [decide(snapshot, card, request, run)]
+        if not as_json:
+            for each in decided:
+                _show_decided(each)
+        elif card is None:
+            own = next((_decided_json(each) for each in decided if each.is_branch), None)
+            answer({"branch": own, "cards": [_decided_json(each) for each in decided if not each.is_branch]})
         else:
-            say(badge("refused"), f"  {review.card} cannot be approved:")
-            show_findings(review.judgement.findings)
-        return 0 if sign_off else 1
+            answer(_decided_json(decided[0]))
+        return 1 if any(each.obstacle for each in decided) else 0
 
     return command
 
@@ -43,20 +77,40 @@ def _decision_command(name: str, decision: "Decision", summary: str, note: str) 
 approve_command = _decision_command(
     "approve",
     "approved",
-    "Approve the card's newest sealed run.\n\nThe run is judged again; if it is refused, the exit is 1.",
+    "Approve a card, or with no id this branch.\n\nIt is judged again; if the approval cannot stand, the exit is 1.",
     "checked on staging",
 )
-reject_command = _decision_command("reject", "rejected", "Reject the card's newest sealed run.", "the total is cut off")
+reject_command = _decision_command(
+    "reject", "rejected", "Reject a card, or with no id this branch.", "the total is cut off"
+)
 
 
-def _show_sign_off(card: str, sign_off: "SignOff") -> None:
-    by = f"{sign_off.name} ({sign_off.actor})" if sign_off.name else sign_off.actor
-    when = f"{sign_off.time:%Y-%m-%d %H:%M} UTC"
-    say(
-        badge(sign_off.decision),
-        f"  {card} run {sign_off.run}, by {by}, {when}",
-        sign_off.note and f": {sign_off.note}",
-    )
+def _decided_json(decided: "Decided") -> dict[str, object]:
+    named = {"name": decided.subject} if decided.is_branch else {"card": decided.subject, "run": decided.run}
+    made = {
+        "decision": decided.sign_off.decision if decided.sign_off else None,
+        "signOff": _sign_off_json(decided.sign_off),
+    }
+    return {**named, **made, "obstacle": decided.obstacle or None, **judgement_json(decided.judgement)}
+
+
+def _sign_off_json(sign_off: "SignOff | None") -> dict[str, object] | None:
+    if sign_off is None:
+        return None
+    keys = ("decision", "run", "record", "actor", "time", "name", "note", "id", "follows", "signer")
+    return {**{key: getattr(sign_off, key) for key in keys}, "byPerson": sign_off.by_person}
+
+
+def _show_decided(decided: "Decided") -> None:
+    judgement = decided.judgement
+    if decided.sign_off is None:
+        word = verdict_word("refused", judgement.awaits_person)
+        say(badge(word), f"  {decided.subject} {_OBSTACLES[decided.obstacle]}")
+        show_findings(judgement.findings)
+        return
+    show_sign_offs([decided.sign_off])
+    for finding in decided.sign_off.answers if decided.sign_off.by_person else ():
+        say(("  agreed: ", "dim"), f"{finding.criterion} " if finding.criterion else "", finding.message)
 
 
 @click.group(
@@ -85,7 +139,7 @@ def list_command(card: str | None, as_json: bool) -> int:
         proven = f"{run.proven}/{run.criteria}" if run.criteria else ""
         say(
             f"{name:{cards}}  {run.name:{names}}  {run.kind:8}  ",
-            badge(run.verdict or "", 12),
+            badge(verdict_word(run.verdict or "", run.awaits_person), 12),
             f"  {proven:7} {run.decision or ''}",
         )
     if not lines:
@@ -106,7 +160,11 @@ def show_command(card: str, run: str | None, as_json: bool) -> int:
     assert review
     if as_json:
         named = {"card": review.card, "run": review.run, "page": page, "sealed": review.sealed}
-        decided = {"outgrown": status.outgrown, "decision": status.decision, "signOffs": status.decisions}
+        decided = {
+            "outgrown": status.outgrown,
+            "decision": status.decision,
+            "signOffs": [*map(_sign_off_json, status.decisions)],
+        }
         answer({**named, **judgement_json(review.judgement), **decided, "evidence": review.exhibits})
         return 0
     show_judgement(review.card, review.title, review.judgement)
@@ -114,8 +172,8 @@ def show_command(card: str, run: str | None, as_json: bool) -> int:
     say(("Run       ", "dim"), f"{review.run}{remark}")
     if page:
         say(("Page      ", "dim"), shown_path(page))
-    for sign_off in status.decisions:
-        _show_sign_off(review.card, sign_off)
+    show_sign_offs(status.decisions, status.rejection)
+    show_earlier([status.earlier] if status.earlier and status.earlier.is_harmed else [])
     return 0
 
 
@@ -135,9 +193,9 @@ def wait_command(card: str, timeout: float, as_json: bool) -> int:
     review, sign_off = status.record, status.decisions[-1] if status.decision else None
     if as_json:
         named = {"card": review.card, "run": review.run, "verdict": review.judgement.verdict}
-        answer({**named, "decision": status.decision, "signOff": sign_off})
+        answer({**named, "decision": status.decision, "signOff": _sign_off_json(sign_off)})
     elif sign_off:
-        _show_sign_off(review.card, sign_off)
+        show_sign_offs([sign_off])
     else:
         say(badge("refused"), f"  {review.card} cannot be approved, so there is nothing to wait for.")
     return 0 if status.decision == "approved" else 1

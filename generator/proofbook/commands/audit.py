@@ -38,13 +38,10 @@ def audit(project: Snapshot, card_ids: Sequence[str], progress: Progress | None 
 
 
 def _audited(status: CardStatus, history: History) -> Audited:
-    card, judgement = status.card, status.judgement
+    card = status.card
     if card.evidence_debt:
         return Audited(card.id, card.epic, debt=card.status_text)
-    if status.error:
-        findings = [finding("unreadable", card.id, error=status.error)]
-    else:
-        findings = list(judgement.findings) if judgement else [finding("unattested", card.id)]
+    findings = list(status.gate_judgement.findings)
     cautions: list[Finding] = []
     if card.state == "done" and (commits := history.unmerged(card)):
         hashes = listed([commit.hash[:9] for commit in commits])

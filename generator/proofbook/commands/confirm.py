@@ -33,15 +33,18 @@ class Confirmation(Struct, frozen=True):
     judgement: Judgement  # as an attest would give it now
 
 
-def confirm(project: Snapshot, card_id: str, numbers: Sequence[int], reason: str = "") -> Confirmation:
+def confirm(
+    project: Snapshot, card_id: str, numbers: Sequence[int], reason: str = "", *, by_person: bool = False
+) -> Confirmation:
     card, reason = project.catalog.find(card_id), project.masker.mask(reason.strip())
+    by = project.masker.mask(project.repo.setting("user.name")), by_person
     past = read_past(project, [card])
     with writing(project.layout, card, project.checkout) as writer:
         found = collect_card(project, writer.store, past)
         chosen = criteria_numbered(card, found.criteria, numbers)
         drafted = draft_map(found, past.activity.signals(card.id), project.masker)
         claims = [
-            _accepted(claim, criterion, reason, found.code.now) if criterion and criterion in chosen else claim
+            _accepted(claim, criterion, reason, found.code.now, by) if criterion and criterion in chosen else claim
             for claim, criterion in zip(drafted, place(drafted, found.criteria), strict=True)
         ]
         judgement = judge(judge_input(found, claims, project.policy))
@@ -54,9 +57,12 @@ def confirm(project: Snapshot, card_id: str, numbers: Sequence[int], reason: str
     return Confirmation(card, tuple(c.id for c in chosen if c.id not in declined), declined, judgement)
 
 
-def _accepted(claim: Claim, criterion: Criterion, reason: str, code: CodeState | None) -> Claim:
+def _accepted(claim: Claim, criterion: Criterion, reason: str, code: CodeState | None, by: tuple[str, bool]) -> Claim:
     if claim.status not in POSITIVE and claim.status != "needs-confirmation":
         return claim
     status = claim.status if claim.status in POSITIVE else "pass"
     claim = replace(claim, status=status, criterion=criterion.hash, drafted=False)
+    if claim.reason and not reason:
+        return claim  # the reason stays that of whoever gave it
+    claim = replace(claim, by=by[0], by_person=by[1])
     return replace(claim, reason=reason, accepted_code=code) if reason else claim

@@ -69,7 +69,8 @@ def wait(layout: Layout, warnings: list[str], card_id: str, seconds: float) -> C
     while True:
         if (state := state_of(layout.run_parents(card.id, card.folder))) != seen:
             seen, (status, _) = state, look_up(take_snapshot(layout, warnings), card_id)
-            if status.decision or (status.judgement and status.judgement.verdict == "refused"):
+            judged = status.judgement
+            if status.decision or (judged and judged.verdict == "refused" and not judged.awaits_person):
                 return status
         if time.monotonic() >= deadline:
             cure = f"Ask for `proofbook approve {card.id}`, or wait again with a longer --timeout."

@@ -16,14 +16,15 @@ from msgspec import Struct
 from proofbook import files
 from proofbook.commands.attest import attest
 from proofbook.commands.build import BuildOptions, build
-from proofbook.commands.decide import decide
+from proofbook.commands.decide import DecisionRequest, decide
 from proofbook.commands.open import open_run
-from proofbook.commands.record import RecordRequest, record
+from proofbook.commands.record import record
 from proofbook.demo.story import Story, StoryCommit, StoryDelivery, write_cycle
 from proofbook.errors import ProofbookError
 from proofbook.project.layout import Layout
 from proofbook.steps.attest import Attested
 from proofbook.steps.execution import Invocation
+from proofbook.steps.recording import RecordRequest
 from proofbook.steps.snapshot import take_snapshot
 from proofbook.traces.export import write_trace
 from proofbook.traces.style import Style
@@ -117,7 +118,7 @@ def _deliver(layout: Layout, delivery: StoryDelivery) -> Attested:
     traces = [_SAMPLE / "traces" / name for name in delivery.traces]
     attested = attest(take_snapshot(layout, [], delivery.language), delivery.card, traces=traces)
     if delivery.approval:
-        decide(take_snapshot(layout, []), delivery.card, "approved", "agent", delivery.approval)
+        decide(take_snapshot(layout, []), delivery.card, DecisionRequest("approved", "agent", False, delivery.approval))
     return attested
 
 

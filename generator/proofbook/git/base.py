@@ -38,7 +38,7 @@ class BaseBranch:
     """`given` is what `--base` names."""
 
     def __init__(self, repo: Repo, given: str = "") -> None:
-        self._repo, self._given = repo, given
+        self._repo, self.given = repo, given
         self._listings: dict[str, dict[str, str]] = {}
         self._keeps_runs: dict[str, bool] = {}
         self._contents: dict[str, bytes | None] = {}
@@ -52,8 +52,8 @@ class BaseBranch:
         """None without a commit, or where this clone lacks the base or the commit at which the branch left it."""
         if not self._repo.head:
             return None
-        if self._given:
-            return self._nearest(self._tips(self._given) or self._revision(self._given), is_own=False)
+        if self.given:
+            return self._nearest(self._tips(self.given) or self._revision(self.given), is_own=False)
         if target := _first_set(_TARGET_VARIABLES):
             return self._nearest(self._tips(target), is_own=False)
         if not self.default or self.branch != self.default:
@@ -67,7 +67,7 @@ class BaseBranch:
         """Without the base nothing could be compared, which must not pass for a branch that changes nothing."""
         if self.found or not self._repo.head:
             return
-        wanted = self._given or _first_set(_TARGET_VARIABLES) or self.default or "main"
+        wanted = self.given or _first_set(_TARGET_VARIABLES) or self.default or "main"
         remote = next(iter(self._remotes), "origin")
         name = wanted.removeprefix(f"{remote}/")
         depth = ["--unshallow"] if self._repo.unknown == "shallow" else []
@@ -97,6 +97,16 @@ class BaseBranch:
         """As git names a file of the project; empty for one outside the repository."""
         real = path.parent.resolve() / path.name
         return real.relative_to(self._repo.top).as_posix() if real.is_relative_to(self._repo.top) else ""
+
+    def path_of(self, name: str) -> Path:
+        return self._repo.top / name
+
+    @cached_property
+    def tracks_project(self) -> bool:
+        """Whether the base has any file of ours. If not, it has no rules to compare with."""
+        repo, names = self._repo, (self._repo.prefix + name for name in self._repo.own_names)
+        rows = repo.lines(*repo.from_top("ls-tree", self.found.tip, "--", *names)) if self.found else []
+        return any(not row.startswith(("120000", "160000")) for row in rows)  # a link or a submodule holds none
 
     def listing(self, commit: str) -> Mapping[str, str]:
         """The files in our own folders at a commit, with their blobs."""

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from proofbook.model.tests import Case
+
 EarlierState = Literal["holds", "regressed", "test-removed", "not-run"]
 
 
@@ -23,6 +25,37 @@ class Held(Struct, frozen=True):
     commit: str
 
 
+class Citing(Struct, frozen=True):
+    """A test that a card's seal cites."""
+
+    case: Case
+    criteria: tuple[str, ...]  # their hashes
+
+    @property
+    def key(self) -> str:
+        return f"{self.case.suite}::{self.case.name}"
+
+
+class Removal(Struct, frozen=True):
+    test: Citing
+    kind: Literal["deleted", "skipped", "edited", "dropped"]
+    state: str = ""  # a digest of what is left of it
+    was: str = ""  # the first assertion that differs
+    now: str = ""
+
+
+class CardOutcome(Struct, frozen=True, omit_defaults=True):
+    """What the runs of the tests on one state of the code have shown of one card."""
+
+    card: str
+    run: str  # whose seal cites the tests
+    is_in_base: bool = True
+    is_whole: bool = True  # its seal cites tests, and names all of them
+    missing: tuple[str, ...] = ()  # those that no run has passed
+    removals: tuple[Removal, ...] = ()  # that only a run could show
+    failures: tuple[Citing, ...] = ()  # on this code or, if they have not passed since, on earlier code
+
+
 class EarlierCard(Struct, frozen=True):
     card: str
     title: str
@@ -31,3 +64,7 @@ class EarlierCard(Struct, frozen=True):
     message: str = ""  # of the first failure
     held: Held | None = None
     approved: bool = False  # a person has agreed to the removal
+
+    @property
+    def is_harmed(self) -> bool:
+        return self.state in ("regressed", "test-removed")

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 State = Literal["todo", "in_progress", "done", "hold", "cut", "unknown"]
 Mode = Literal["visual_ui", "cli_output", "refactor_contract", "data_state", "docs_content"]
+MANUAL_KINDS = ("manual", "owner-attested")  # of expected evidence
 
 
 class CardEntry(Struct, frozen=True):

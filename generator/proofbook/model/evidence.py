@@ -44,6 +44,8 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     drafted: bool = False  # a draft wrote it, and nobody has edited it since
     reason: str = ""  # why evidence older than the code was accepted
     accepted_code: CodeState | None = None  # the code that the reason was given for
+    by: str = ""  # who ran `confirm` or `link`: git's user.name
+    by_person: bool = False  # they were at a terminal
     index: int = -1  # its place in the file, which may hold more keys; -1 for a new row
 
 

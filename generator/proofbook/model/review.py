@@ -48,6 +48,8 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     absorbed: tuple[str, ...] = ()  # the ids of the recordings' notes that it read, whether it carries them or not
     judgement: Judgement
     gate: Gate = "hard"
+    base: str = ""  # the commit that the base stood at
+    locked: bool = False  # the base listed reviewers
     mode: str = ""
     summary: str = ""
     rows: tuple[Claim, ...] | None = None  # the claims as judged; None when the card had no map
@@ -77,9 +79,11 @@ class SignOff(Struct, frozen=True):
     subject: str = ""  # the card; for a branch's own findings, the branch
     basis: str = ""  # a digest of the criteria and the net change, for as long as which it holds
     answers: tuple[Finding, ...] = ()  # those that only a person may decide
-    by_person: bool = False  # it was made at a terminal or in the viewer; once read, also that the base trusts it
-    signer: str = ""  # once read: whom the base's reviewers file names for the signature
+    at_terminal: bool = False  # or in the viewer, by someone who said that they are human
     signature: str = ""  # by `ssh-keygen -Y`
+    # These are found anew each time that it is read.
+    by_person: bool = False
+    signer: str = ""  # whom the base's reviewers file names for the signature
 
     @property
     def is_unverified(self) -> bool:

@@ -31,6 +31,14 @@ class Layout(Struct, frozen=True):
         return self.data / "features"
 
     @property
+    def policy(self) -> Path:
+        return self.data / "policy.yaml"
+
+    @property
+    def reviewers(self) -> Path:
+        return self.roll / "reviewers"
+
+    @property
     def index(self) -> Path:
         return self.data / "index.json"
 

@@ -20,9 +20,14 @@ _Choice = TypeVar("_Choice", bound=str)
 
 
 def read_policy(layout: Layout) -> Policy:
-    file = _open(layout.data / "policy.yaml", "POLICY_INVALID")
-    if not file:
-        return Policy()
+    path = layout.policy
+    return policy_from(path, files.read_text(path, LARGEST_SETTINGS)) if path.exists() else Policy()
+
+
+def policy_from(path: Path, text: str) -> Policy:
+    from proofbook.project.yamlfile import YamlFile
+
+    file = YamlFile(path, text, "POLICY_INVALID")
     return Policy(
         gate=_choice(file, "loop_safety.attest_gate", _GATES),
         exempt_epics=file.texts("acceptance.screenshot_exempt_epics") or (),
@@ -38,9 +43,11 @@ def read_policy(layout: Layout) -> Policy:
 
 
 def read_local(layout: Layout) -> Local:
-    file = _open(layout.roll / "local.yaml", "LOCAL_INVALID")
-    if not file:
+    if not (path := layout.roll / "local.yaml").exists():
         return Local()
+    from proofbook.project.yamlfile import YamlFile
+
+    file = YamlFile(path, files.read_text(path, LARGEST_SETTINGS), "LOCAL_INVALID")
     return Local(
         waiver=file.text("evidence_public_waiver").lower() in _YES,
         last_visibility=file.text("evidence_visibility"),
@@ -70,14 +77,6 @@ def remember_visibility(layout: Layout, visibility: str, remote: str) -> None:
         files.write(path.resolve() if exists else path, text)
         if mode is not None:
             path.chmod(mode)
-
-
-def _open(path: Path, code: str) -> "YamlFile | None":
-    if not path.exists():
-        return None
-    from proofbook.project.yamlfile import YamlFile
-
-    return YamlFile(path, files.read_text(path, LARGEST_SETTINGS), code)
 
 
 def _switch(file: "YamlFile", key: str) -> bool:

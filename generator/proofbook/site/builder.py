@@ -91,11 +91,19 @@ class SiteBuilder:
             offer_the_rest(project, stale, everywhere=True)
         self._finish(SiteCache(settings, self._theme.language, self._site, sources, facts))
 
+    def again(self) -> None:
+        """All of it, in the language that the site has."""
+        self._keep_language()
+        self.whole()
+
+    def _keep_language(self) -> None:
+        if self._cache.language != self._theme.language:
+            self._theme = theme_of(self._project.layout, self._cache.language)
+
     def one(self, status: "CardStatus", past: "Past", page: ReviewPage | None) -> None:
         """One card and the pages that list it, in the language that the site has."""
         cache, card = self._cache, status.card
-        if cache.language != self._theme.language:
-            self._theme = theme_of(self._project.layout, cache.language)
+        self._keep_language()
         known = all(_key(other) in cache.parts or other.id == card.id for other in self._cards)
         if not known or self._inputs.settings(self._site, self._theme) != cache.settings:
             # Without the other cards' lines the front page cannot be made, and it must not keep an old verdict.
@@ -183,6 +191,7 @@ class SiteBuilder:
 
         project.offerer.look_ahead()
         past.history.load()
+        project.branch.load()
         project.offerer.load()
         with project.gate.shared_by_workers():
             made = spread(work, cards, project.notices.warnings, self._progress)

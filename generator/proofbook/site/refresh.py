@@ -11,6 +11,19 @@ from proofbook.store.card import CardStore
 from proofbook.store.runs import newest_finished
 
 
+def refresh_site(project: Snapshot) -> None:
+    """After something that changes many cards' verdicts, if there is a default site."""
+    out = project.layout.site.resolve()
+    try:
+        if (out / "index.html").exists():
+            from proofbook.site.builder import SiteBuilder, site_lock
+
+            with site_lock(project, out):
+                SiteBuilder(project, out, project.gate.decide).again()
+    except (ProofbookError, OSError) as error:
+        project.notices.warn(f"The site could not be refreshed: {error}")
+
+
 def refresh_card(project: Snapshot, status: CardStatus, past: Past, page: ReviewPage | None = None) -> None:
     """As far as it can, update the index, and in the default site one card and the pages that list it.
 

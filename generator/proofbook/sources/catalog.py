@@ -63,9 +63,11 @@ class Catalog:
         last = self._last_spec
         if last is None or last[0] != card:
             self._refuse_rivals(card)
-            source = next(source for source in self._sources if source.kind == card.source)
-            last = self._last_spec = card, source.spec(card)
+            last = self._last_spec = card, self.source_of(card).spec(card)
         return last[1]
+
+    def source_of(self, card: Card) -> CardSource:
+        return next(source for source in self._sources if source.kind == card.source)
 
     def document_files(self, epic: str) -> tuple[Path, ...]:
         """An epic's overview, then its plans, then its other markdown files."""

@@ -1,6 +1,7 @@
 """What a reader of one kind of cards gives to the catalog."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Protocol
 
 from proofbook.model.cards import CardEntry, Spec
@@ -30,3 +31,9 @@ class CardSource(Protocol):
         """One card, without the work of reading all the others."""
 
     def spec(self, card: CardEntry) -> Spec | None: ...
+
+    def spec_in(self, card: CardEntry, path: Path, text: str) -> Spec | None:
+        """As another version of the file has it."""
+
+    def files_telling_of(self, card: CardEntry, paths: Sequence[str]) -> list[str]:
+        """Those of another version's files that may hold the card's spec, best first."""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from proofbook.checking.assess import draft_map, judge_input
 from proofbook.checking.judge import judge
-from proofbook.checking.status import CardStatus, unsealed_record
+from proofbook.checking.status import CardStatus, unsealed_record, with_decisions
 from proofbook.model.cards import Card
 from proofbook.model.pages import ReviewPage
 from proofbook.render.review import review_page
@@ -33,7 +33,7 @@ class Attested(Struct, frozen=True):
 def attest_card(
     project: Snapshot, card: Card, past: Past, run_dir: Path | None = None, traces: Sequence[Path] = ()
 ) -> Attested:
-    masker = project.masker
+    masker, branch = project.masker, project.branch
     with writing(project.layout, card, project.checkout, run_dir) as writer:
         # Collect: the spec, the card's runs and recordings, its commits, and the state of the code.
         found = collect_card(project, writer.store, past, run_dir)
@@ -44,8 +44,8 @@ def attest_card(
         claims = draft_map(found, [*past.activity.signals(card.id), *typed], masker)
 
         # Judge.
-        given = judge_input(found, claims, project.policy)
-        judged = replace(unsealed_record(card, given, judge(given)), traces=tuple(transcripts))
+        given = branch.added_to(judge_input(found, claims, project.policy), writer.store)
+        judged = replace(branch.noted_in(unsealed_record(card, given, judge(given))), traces=tuple(transcripts))
         writer.save_map(claims)
 
         # Clear for publishing: decide on pictures, mask the record, and settle what git will get.
@@ -54,15 +54,17 @@ def attest_card(
         run = sealing.last_seal_if_same(project, found, judged, transcripts)
         run = run or sealing.fill_run(project, writer, found, given, judged, transcripts)
 
-        # Render.
-        page = pages.page_record(run.status, cleared, past.activity, masker)
+        # Render, with the decisions that hold for this work.
+        status = with_decisions(run.status, branch)
+        page = pages.page_record(status, cleared, past.activity, masker)
         html = review_page(project.theme, masker.clear(replace(page, cuts=(), sign_offs=()))).encode(errors="replace")
 
         # Write. The record comes last, and seals the run.
         project.gate.log_use(cleared, "attest", [card.id])
         is_sealed_with_run = not run.is_new and bool(page.review.page)
         writer.write_pages(run.path, None if is_sealed_with_run else html)
-        status = sealing.seal(project, writer, run, hashlib.sha256(html).hexdigest()) if run.is_new else run.status
+        if run.is_new:
+            status = replace(status, record_hash=sealing.seal(project, writer, run, hashlib.sha256(html).hexdigest()))
         if not writer.point_latest(run.path):
             project.notices.warn(f"`latest` could not be made a link; the newest run is {run.path.name}.")
         store = CardStore(project.layout, card, project.checkout)
@@ -76,13 +78,13 @@ def attest_card(
 
 def _tell_of_earlier_decision(project: Snapshot, status: CardStatus) -> None:
     before = status.record.follows if status.record else ()
-    if not status.decisions and (given := [decision for decision in status.sign_offs if decision.run in before]):
-        last = given[-1]
-        project.notices.warn(f"The run before this one, {last.run}, was {last.decision}. This run has no sign-off yet.")
+    approved = [each.run for each in status.sign_offs if each.run in before and each.decision == "approved"]
+    if approved and not (status.decisions or status.rejection):
+        project.notices.warn(f"The work or its criteria have changed since {approved[-1]} was approved.")
 
 
 def _alert_if_refused(project: Snapshot, page: ReviewPage) -> None:
-    record, gate = page.review, project.policy.gate
+    record, gate = page.review, page.review.gate
     if record.judgement.verdict == "refused":
         rules = ", ".join(dict.fromkeys(finding.rule for finding in record.judgement.findings))
         project.notices.alert(f"attest gate ({gate}): {record.card} is refused ({rules}).", warn=gate == "soft")

@@ -115,11 +115,12 @@ def fill_run(
     return ReadyRun(path, status, is_new=True, aliases=aliases)
 
 
-def seal(project: Snapshot, writer: CardWriter, run: ReadyRun, page_hash: str) -> CardStatus:
+def seal(project: Snapshot, writer: CardWriter, run: ReadyRun, page_hash: str) -> str:
+    """Gives the record's hash."""
     assert run.status.record
     record = replace(run.status.record, page=page_hash if project.policy.commit_pages else "")
     for_roll = project.masker.clear(manifest.manifest_for(run.path, record, project.layout.roll / "last-test-pass"))
-    return replace(run.status, record=record, record_hash=writer.seal(run.path, record, for_roll.value, run.aliases))
+    return writer.seal(run.path, record, for_roll.value, run.aliases)
 
 
 def _carried(found: Collected, given: JudgeInput, cited: Collection[str]) -> list[Recording]:

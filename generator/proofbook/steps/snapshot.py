@@ -1,9 +1,11 @@
 """One command's look at the project. Each part reads what it is asked for once, so a snapshot is never used twice."""
 
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import import_module
 
 from msgspec import Struct
 
+from proofbook.checking.branch import BranchChecks
 from proofbook.checking.code import CodeTree
 from proofbook.git.base import BaseBranch
 from proofbook.git.repo import Repo
@@ -29,6 +31,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     base: BaseBranch
     tree: CodeTree
     checkout: Checkout
+    branch: BranchChecks
     masker: Masker
     gate: PictureGate
     offerer: Offerer
@@ -46,15 +49,19 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
     generated = GeneratedFiles(layout, evidence_repo, commit_pages=policy.commit_pages)
     notices = Notices(layout, repo, generated, masker, warnings)
     gate = PictureGate(layout, evidence_repo, masker, notices, generated)
-    return Snapshot(
+    catalog, checkout, base_branch = Catalog(layout, policy.criteria_headings), Checkout(repo), BaseBranch(repo, base)
+    tree = CodeTree(repo, _ProjectPaths(repo).holds, masker, policy.code_ignore)
+    work = cache(lambda: import_module("proofbook.steps.work").branch_work(snapshot))
+    snapshot: Snapshot = Snapshot(
         layout=layout,
         policy=policy,
-        catalog=Catalog(layout, policy.criteria_headings),
+        catalog=catalog,
         repo=repo,
         evidence_repo=evidence_repo,
-        base=BaseBranch(repo, base),
-        tree=CodeTree(repo, _ProjectPaths(repo).holds, masker, policy.code_ignore),
-        checkout=Checkout(repo),
+        base=base_branch,
+        tree=tree,
+        checkout=checkout,
+        branch=BranchChecks(catalog, policy, base_branch, tree, checkout, work),
         masker=masker,
         gate=gate,
         offerer=Offerer(layout, evidence_repo, policy, masker, gate, notices),
@@ -62,6 +69,7 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
         notices=notices,
         generated=generated,
     )
+    return snapshot
 
 
 def theme_of(layout: Layout, language: Language) -> Theme:

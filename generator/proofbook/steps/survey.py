@@ -22,6 +22,7 @@ def survey(
     """What `tell` makes of each card's status."""
     history = read_past(project, cards).history
     history.load()
+    project.branch.load()
 
     def work(batch: Sequence[Card]) -> list[T]:
         return [
@@ -56,7 +57,7 @@ def statuses(
 
 
 def status_of(project: Snapshot, store: CardStore, history: History, run: Run | None = None) -> CardStatus:
-    return card_status(store, project.catalog.spec(store.card), history, project.policy, project.masker, run)
+    return card_status(store, project.catalog.spec(store.card), history, project.branch, run)
 
 
 def look_up(project: Snapshot, card_id: str, run_name: str | None = None) -> tuple[CardStatus, Past]:

@@ -41,7 +41,7 @@ class _WrittenCitation(Struct, rename={"text_file": "textFile"}):
     score: Any = None
 
 
-class _WrittenClaim(Struct, rename={"accepted_code": "acceptedCode"}):
+class _WrittenClaim(Struct, rename={"accepted_code": "acceptedCode", "by_person": "byPerson"}):
     ac: str | int
     status: str | None = None
     evidence: list[_WrittenCitation | str] | _WrittenCitation | str | None = None
@@ -50,6 +50,8 @@ class _WrittenClaim(Struct, rename={"accepted_code": "acceptedCode"}):
     drafted: Any = None
     reason: Any = None
     accepted_code: CodeState | None = None
+    by: Any = None
+    by_person: Any = None
 
 
 def read_map(path: Path) -> AcMap:
@@ -73,7 +75,7 @@ def entries_for(claims: Sequence[Claim], before: AcMap | None) -> list[dict[str,
     for claim in claims:
         if before is None or claim.index < 0:
             entry = _new_entry(claim)
-            was = replace(claim, reason="", accepted_code=None)
+            was = replace(claim, reason="", accepted_code=None, by="", by_person=False)
         else:
             entry, was = dict(before.entries[claim.index]), before.claims[claim.index]
         for key in ("ac", "status", "criterion", "reason"):
@@ -81,6 +83,13 @@ def entries_for(claims: Sequence[Claim], before: AcMap | None) -> list[dict[str,
                 entry[key] = getattr(claim, key)
         if claim.accepted_code != was.accepted_code:
             entry["acceptedCode"] = msgspec.to_builtins(claim.accepted_code)
+        if (claim.by, claim.by_person) != (was.by, was.by_person):
+            entry |= {"by": claim.by, "byPerson": claim.by_person}
+        if claim.evidence != was.evidence:
+            written = entry.get("evidence") or []
+            known = dict(zip(was.evidence, written if isinstance(written, list) else [written], strict=True))
+            made = zip(claim.evidence, _new_entry(claim)["evidence"], strict=True)
+            entry["evidence"] = [known.get(citation, new) for citation, new in made]
         if claim.drafted:
             entry["drafted"] = _digest(entry)
         elif was.drafted:
@@ -115,6 +124,8 @@ def _claim(claim: _WrittenClaim, entry: dict[str, Any], index: int) -> Claim:
         drafted=claim.drafted == _digest(entry) if claim.drafted else False,
         reason=str(claim.reason or ""),
         accepted_code=claim.accepted_code,
+        by=claim.by if isinstance(claim.by, str) else "",
+        by_person=claim.by_person is True,
         index=index,
     )
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 import msgspec
@@ -23,7 +23,7 @@ _UNREADABLE = (msgspec.MsgspecError, ValueError, RecursionError)
 
 
 def read_decisions(folder: Path) -> list[SignOff]:
-    """The one that stands for each record comes last: of two that did not know of each other, the rejection."""
+    """Oldest first."""
     found = _listed(folder / LIST)
     for path in sorted((folder / FOLDER).glob("*.json")) if os.path.isdir(folder / FOLDER) else ():
         try:
@@ -31,20 +31,21 @@ def read_decisions(folder: Path) -> list[SignOff]:
         except _UNREADABLE as error:
             cure = "Restore it from git, or remove it."
             raise ProofbookError("SIGN_OFF_INVALID", f"not a sign-off: {error}", cure, path=path) from None
-    followed = {name for decision in found for name in decision.follows}
-
-    def rank(decision: SignOff) -> tuple[bool, bool, float]:
-        stands = decision.id not in followed
-        return stands, stands and decision.decision == "rejected", decision.time.timestamp()
-
-    return sorted(found, key=rank)
+    return sorted(found, key=lambda decision: decision.time.timestamp())
 
 
-def write_decision(folder: Path, decision: SignOff, known: Sequence[SignOff]) -> SignOff:
-    follows = tuple(earlier.id for earlier in known if earlier.record == decision.record)
-    decision = replace(decision, id=f"{decision.time:%Y%m%d-%H%M%S}-{os.urandom(4).hex()}", follows=follows)
-    files.write(folder / FOLDER / f"{decision.id}.json", msgspec.json.encode(decision) + b"\n")
-    return decision
+def new_id(time: datetime) -> str:
+    return f"{time:%Y%m%d-%H%M%S}-{os.urandom(4).hex()}"
+
+
+def path_of(folder: Path, decision: SignOff) -> Path:
+    return folder / FOLDER / f"{decision.id}.json"
+
+
+def write_decision(folder: Path, decision: SignOff) -> None:
+    stored = msgspec.to_builtins(decision)
+    del stored["by_person"], stored["signer"]
+    files.write(path_of(folder, decision), msgspec.json.encode(stored) + b"\n")
 
 
 def _listed(path: Path) -> list[SignOff]:

@@ -13,7 +13,7 @@ from proofbook import files
 from proofbook.errors import ProofbookError
 from proofbook.model.evidence import Recording
 from proofbook.model.review import RunRecord
-from proofbook.model.verdict import Status, Verdict
+from proofbook.model.verdict import PERSONS_RULES, Status, Verdict
 
 NAME = "review.json"
 VERSION = 2
@@ -25,9 +25,18 @@ class _Ruled(Struct, frozen=True):
     status: Status
 
 
+class _Found(Struct, frozen=True):
+    rule: str
+
+
 class _Judged(Struct, frozen=True):
     verdict: Verdict
     criteria: tuple[_Ruled, ...] = ()
+    findings: tuple[_Found, ...] = ()
+
+    @property
+    def awaits_person(self) -> bool:
+        return bool(self.findings) and all(found.rule in PERSONS_RULES for found in self.findings)
 
 
 class RecordHead(Struct, frozen=True):

@@ -129,11 +129,11 @@ class CardWriter:
             return False
         return True
 
-    def add_decision(self, decision: SignOff) -> SignOff:
+    def add_decision(self, decision: SignOff) -> None:
         self._prepare(self._card.folder)
         for leftover in (self._card.folder / decisions.FOLDER).glob(f".*{files.TEMPORARY_SUFFIX}"):
             leftover.unlink()
-        return decisions.write_decision(self._card.folder, decision, self.store.decisions)
+        decisions.write_decision(self._card.folder, decision)
 
     def _prepare(self, folder: Path) -> None:
         """Keep `latest` and half-written files from git."""

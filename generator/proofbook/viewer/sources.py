@@ -4,7 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from proofbook.commands.decide import decide
+from proofbook.commands.decide import DecisionRequest, decide
 from proofbook.errors import ProofbookError
 from proofbook.model.review import Clearance
 from proofbook.project.layout import Layout
@@ -54,11 +54,15 @@ class Archive:
 
     def decide(self, card: str, run: str, *, approved: bool, note: str) -> str:
         """Sign off, and give the name of the card's page."""
-        decided = decide(self._snapshot(), card, "approved" if approved else "rejected", "human", note, run=run)
+        request = DecisionRequest("approved" if approved else "rejected", "human", at_terminal=True, note=note)
+        decided = decide(self._snapshot(), card, request, run)
+        if decided.obstacle in ("needs-signature", "rejected-by-person"):
+            cure = f"Run `proofbook approve {card} --sign`."
+            raise ProofbookError("CARD_REFUSED", f"{card} needs the signature of a listed reviewer", cure)
         if decided.sign_off is None:
             problem = f"{card} is refused as it stands now, and cannot be approved"
             raise ProofbookError("CARD_REFUSED", problem, "Its page says what is wrong.")
-        return SiteMap.card_href(decided.status.card.id)
+        return SiteMap.card_href(decided.subject)
 
     def _snapshot(self) -> Snapshot:
         return take_snapshot(self._layout, [], self.style.theme.language)

@@ -66,6 +66,19 @@ class RollSource:
                 break
         return best
 
+    def spec_in(self, card: CardEntry, path: Path, text: str) -> Spec | None:
+        from proofbook.sources.labels import own_names
+        from proofbook.sources.spec import SpecFile
+
+        file = SpecFile(path, text, own_names(self._headings))
+        return file.whole(card.id) if _is_own(card, path.as_posix()) else file.story(card.id, self._stories)
+
+    def files_telling_of(self, card: CardEntry, paths: Sequence[str]) -> list[str]:
+        keys = set(self.keys)
+        texts = [path for path in paths if "/features/" in f"/{path}" and path.lower().endswith(".md")]
+        loose = (path for path in texts if keys.isdisjoint(path[:-3].upper().rpartition("FEATURES/")[2].split("/")))
+        return [*(path for path in texts if _is_own(card, path)), *loose]
+
     @cached_property
     def _index(self) -> dict[str, str]:
         return read_index(self._layout)
@@ -178,6 +191,11 @@ class RollSource:
     @cached_property
     def _loose(self) -> frozenset[Path]:
         return frozenset(self._tree.loose_files)
+
+
+def _is_own(card: CardEntry, path: str) -> bool:
+    name = card.id.lower()
+    return path.lower().endswith((f"/{name}.md", f"/{name}/spec.md", f"/{name}/requirements.md"))
 
 
 def _skim(path: str) -> str:

@@ -1,0 +1,65 @@
+"""The test source that differs between a commit and today, or between two commits."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from proofbook.checking import paths
+from proofbook.checking.code import CodeTree
+from proofbook.evidence.definitions.languages import may_hold_tests
+from proofbook.git.base import BaseBranch
+from proofbook.store import records
+
+if TYPE_CHECKING:
+    from proofbook.evidence.definitions.edits import DefinitionEdits
+
+
+class ChangedTests:
+    def __init__(self, base: BaseBranch, tree: CodeTree) -> None:
+        self._base, self._tree, self._repo = base, tree, tree.repo
+        self._edits: dict[tuple[str, str], DefinitionEdits | None] = {}
+
+    @property
+    def since_fork(self) -> "DefinitionEdits | None":
+        return self.between(self._base.found.fork) if self._base.found else None
+
+    def between(self, old: str, new: str = "") -> "DefinitionEdits | None":
+        """With no `new`, up to the work tree. None if no file of tests that `old` has differs."""
+        if (old, new) not in self._edits:
+            self._edits[old, new] = self._compared(old, new)
+        return self._edits[old, new]
+
+    def commit_of(self, run: Path) -> str:
+        """The one that brought a seal to the base, and so holds its tests under the names that it cites."""
+        found, name = self._base.found, self._base.name_of(run / records.NAME)
+        question = ("rev-list", "-1", "--first-parent", found.fork, "--", name) if found and name else ()
+        return "".join(self._repo.lines(*self._repo.from_top(*question), check=False)) if question else ""
+
+    def _compared(self, old: str, new: str) -> "DefinitionEdits | None":
+        repo, names = self._repo, set() if new else set(self._uncommitted)
+        if old != (new or repo.head):
+            listing = repo.about_code("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new or repo.head)
+            names.update(filter(_is_read, repo.paths(*listing)))
+        if not self._at(old, sorted(filter(may_hold_tests, names))):
+            return None
+        before = self._at(old, sorted(names))
+        from proofbook.evidence.definitions.edits import DefinitionEdits
+
+        if new:
+            return DefinitionEdits(before, self._at(new, sorted(names)))
+        present = (name for name in sorted(names) if os.path.isfile(repo.top / name))
+        return DefinitionEdits(before, {name: (repo.top / name).read_bytes() for name in present})
+
+    @cached_property
+    def _uncommitted(self) -> list[str]:
+        return list(self._tree.worktree.edits(_is_read))
+
+    def _at(self, commit: str, names: list[str]) -> dict[str, bytes]:
+        contents = self._base.read([(commit, name) for name in names])
+        return {name: content for name, content in zip(names, contents, strict=True) if content is not None}
+
+
+def _is_read(name: str) -> bool:
+    """Other source shows which of the names in a test were renamed."""
+    return (may_hold_tests(name) or paths.is_source(name)) and not paths.is_installed(name)

@@ -1,0 +1,138 @@
+"""Holds the cards that passed earlier against the report of one run of the tests."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from posixpath import basename
+
+from msgspec.structs import replace
+
+from proofbook.checking import attempts
+from proofbook.checking.citing import full_name
+from proofbook.checking.earlier import EarlierCards
+from proofbook.checking.earlier_seals import EarlierSeal
+from proofbook.checking.reruns import _lies_in as lies_in
+from proofbook.model.branch import CardOutcome, Citing, Held, Removal
+from proofbook.model.evidence import Recording
+from proofbook.model.tests import Case
+from proofbook.store.decisions import path_of, read_decisions
+from proofbook.store.outcomes import BranchOutcomes
+
+_MESSAGE_CHARACTERS = 600
+
+
+def note_outcomes(earlier: EarlierCards, run: Recording, cases: Sequence[Case], served: Collection[str]) -> list[str]:
+    """`served` are the cards that the run is recorded for. Gives the cards that have come to fail, or ceased to."""
+    if not (cases and run.code and earlier.seals) or earlier.code.changed_since(run.code):
+        return []
+    report, now = _Report(earlier, run, cases), Held(datetime.now(UTC), run.code.commit)
+    with earlier.store.locked() as store:
+        before = store.current
+        is_same_code = before.code is not None and not earlier.code.changed_since(before.code)
+        cards, held = {}, {}
+        for key, seal in earlier.seals.items():
+            if seal.is_in_base or key not in served:
+                last = before.cards.get(key)
+                cards[key] = outcome = report.outcome(seal, last, is_same_code and last is not None)
+                if outcome.is_whole and not (outcome.missing or outcome.failures or outcome.removals):
+                    held[key] = now
+        store.save(BranchOutcomes(run.code, cards), held)
+    failing = [{key for key, outcome in each.items() if outcome.failures} for each in (before.cards, cards)]
+    return sorted(failing[0] ^ failing[1])
+
+
+class _Report:
+    def __init__(self, earlier: EarlierCards, run: Recording, cases: Sequence[Case]) -> None:
+        self._earlier, self._run, self._cases, self._words = earlier, run, cases, _words(run)
+        self._failed = [case for case in cases if case.outcome == "failed"]
+        self._suites = {case.suite for case in cases}
+        self._is_clean = run.succeeded and not (self._failed or run.missing_reports or run.broken_reports)
+        self._by_name: dict[str, list[Case]] = defaultdict(list)
+        for case in cases:
+            self._by_name[full_name(case)].append(case)
+
+    def outcome(self, seal: EarlierSeal, last: CardOutcome | None, adds_up: bool) -> CardOutcome:
+        """With `adds_up`, the `last` outcome was of another suite on the same code."""
+        failures = {test.key: test for test in (last.failures if last else ())}
+        last = last if adds_up and last and last.run == seal.run.name else None
+        removals = {removal.test.key: removal for removal in (last.removals if last else ())}
+        missing, is_whole = set(), seal.is_whole or bool(last and last.is_whole)
+        for test, prover in seal.tests:
+            is_same = prover is not None and (prover.folder, _words(prover)) == (self._run.folder, self._words)
+            results, removal = self._results(seal, test, prover, is_same)
+            failed = [case for case in results if case.outcome == "failed"]
+            if not (seal.is_whole or failed) and is_same:
+                # The seal names only a few tests of a report that it cites whole.
+                failed = [case for case in self._failed if case.suite == test.case.suite]
+                is_whole |= self._is_clean
+            if removal:
+                removals[test.key] = removal
+            elif any(case.outcome != "skipped" for case in results):
+                removals.pop(test.key, None)
+            if failed:
+                failures[test.key] = replace(test, case=replace(test.case, message=_told(test, failed[0])))
+            elif results and all(case.outcome == "passed" for case in results):
+                failures.pop(test.key, None)
+                continue
+            if last is None or test.case.name in last.missing:
+                missing.add(test.case.name)
+        cited = {test.key for test, _ in seal.tests}
+        return CardOutcome(
+            seal.card,
+            seal.run.name,
+            seal.is_in_base,
+            is_whole,
+            tuple(sorted(missing)),
+            tuple(removals.values()),
+            tuple(test for key, test in failures.items() if key in cited),
+        )
+
+    def _results(
+        self, seal: EarlierSeal, test: Citing, prover: Recording | None, is_same_command: bool
+    ) -> tuple[Sequence[Case], Removal | None]:
+        case, changed = test.case, self._earlier.tests
+        if prover and not attempts.may_share_tests(prover, self._run):
+            return (), None
+        if named := self._by_name.get(test.key):
+            return [each for each in named if each.file == case.file] or named, None
+        if unloaded := [each for each in self._failed if lies_in(case, each)]:
+            return unloaded, None
+        if (edits := changed.since_fork) and (found := edits.successors(case, self._cases)):
+            return found, None
+        if not (is_same_command or case.suite in self._suites) or (edits and edits.fate(case).kind != "kept"):
+            return (), None
+        return self._renamed_before(seal, test, is_same_command and self._is_clean)
+
+    def _renamed_before(self, seal: EarlierSeal, test: Citing, is_due: bool) -> tuple[Sequence[Case], Removal | None]:
+        """Earlier branches may have renamed or removed it. `is_due`: this run had to have it otherwise."""
+        earlier, case, base = self._earlier, test.case, self._earlier.base.found
+        if base is None or not (commit := earlier.tests.commit_of(seal.run)):
+            return (), None
+        to_fork, to_now = earlier.tests.between(commit, base.fork), earlier.tests.between(commit)
+        at_fork = to_fork.fate(case).kind if to_fork else "kept"
+        found = to_now.successors(case, self._cases) if to_now else ()
+        if at_fork == "kept" and to_now and (fate := to_now.fate(case)).kind != "kept":
+            return found, Removal(test, fate.kind, fate.state, fate.was, fate.now)
+        if found or at_fork != "kept" or not (is_due and earlier.has_changed_code):
+            return found, None
+        folder, merged = seal.run.parent, base.fork
+        given = [
+            d
+            for d in read_decisions(folder)
+            if earlier.base.name_of(path_of(folder, d)) in earlier.base.listing(merged)
+        ]
+        agreed = {
+            name for each, _ in earlier.agreed(seal.card, folder, given) for name in each.facts["criteria"].split()
+        }
+        return (), None if agreed.issuperset(test.criteria) else Removal(test, "dropped")
+
+
+def _told(test: Citing, failed: Case) -> str:
+    message = failed.message[:_MESSAGE_CHARACTERS]
+    return message if failed.name == test.case.name else f"{failed.name}: {message}"
+
+
+def _words(recording: Recording) -> list[str]:
+    """Its command, less what differs from one machine to the next."""
+    words = [word for word in recording.command if not any(report in word for report in recording.asked)]
+    return [basename(words[0]), *words[1:]] if words else list(recording.asked)

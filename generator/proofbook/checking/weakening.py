@@ -1,0 +1,87 @@
+"""The criteria that a card has lost: since its branch left the base, or since they failed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from proofbook import files
+from proofbook.checking import attempts
+from proofbook.checking.binding import reworded
+from proofbook.checking.findings import finding
+from proofbook.errors import ProofbookError
+from proofbook.git.base import BaseBranch
+from proofbook.model.cards import Card, Criterion, Spec
+from proofbook.model.verdict import Finding
+from proofbook.sources.catalog import Catalog
+from proofbook.store.card import CardStore
+
+_AFTER_FAILING = "failed-criterion-gone"
+
+
+class LostCriteria:
+    def __init__(self, base: BaseBranch, catalog: Catalog) -> None:
+        self._base, self._catalog = base, catalog
+
+    def findings(self, store: CardStore, spec: Spec | None) -> list[Finding]:
+        card, base = store.card, self._base.found
+        now = {criterion.hash: criterion for criterion in (spec.criteria if spec else ())}
+        failed = {name: text for name, text in _failed(store).items() if name not in now}
+        found = {}
+        if base and not (spec and self._base.is_surely_same(base.fork, spec.path)):
+            before = self._criteria_at(base.fork, card)
+            if lost := [criterion for criterion in before if criterion.hash not in now]:
+                still = self._hashes_at(base.tip, card)
+                follows = reworded([criterion.hash for criterion in before], list(now))
+                found = {c.hash: _lost(card, c, now.get(follows.get(c.hash, ""))) for c in lost if c.hash in still}
+        # Where the base is HEAD, committing the edit must not settle it.
+        if failed and base and base.name != "HEAD":
+            then = self._hashes_at(store.last_record.base, card) if store.last_record else set()
+            settled = found.keys() | (then - self._hashes_at(base.tip, card))
+            failed = {name: text for name, text in failed.items() if name not in settled}
+        found |= {name: finding(_AFTER_FAILING, card.id, text=text, hash=name) for name, text in failed.items()}
+        return list(found.values())
+
+    def _hashes_at(self, commit: str, card: Card) -> set[str]:
+        return {criterion.hash for criterion in self._criteria_at(commit, card)}
+
+    def _criteria_at(self, commit: str, card: Card) -> Sequence[Criterion]:
+        """From the first file that has any. The branch may have moved the spec, or put another before it."""
+        base = self._base
+        for paths in self._places(commit, card) if commit else ():
+            for path, content in zip(paths, base.read([(commit, base.name_of(p)) for p in paths]), strict=True):
+                with suppress(ProofbookError):  # the branch may be mending it
+                    spec = content and self._catalog.source_of(card).spec_in(card, path, files.as_text(content, path))
+                    if spec and spec.criteria:
+                        return spec.criteria
+        return ()
+
+    def _places(self, commit: str, card: Card) -> Iterator[Sequence[Path]]:
+        yield [path.resolve() for path in card.spec_files[:1]]
+        names = self._catalog.source_of(card).files_telling_of(card, list(self._base.listing(commit)))
+        yield [self._base.path_of(name) for name in names]
+
+
+def _lost(card: Card, criterion: Criterion, successor: Criterion | None) -> Finding:
+    if successor is None:
+        return finding("criterion-removed", card.id, text=criterion.text)
+    return finding("criterion-reworded", card.id, text=criterion.text, now=successor.text)
+
+
+def _failed(store: CardStore) -> dict[str, str]:
+    """By hash, the words of each criterion that failed when it was last tried."""
+    last, failed = store.last_record, {}
+    rulings = last.judgement.criteria if last else ()
+    if last:
+        failed = {f.facts["hash"]: f.facts["text"] for f in last.judgement.findings if f.cause == _AFTER_FAILING}
+        failed |= {ruling.hash: ruling.text for ruling in rulings if ruling.status == "fail"}
+    words, sealed = {ruling.hash: ruling.text for ruling in rulings}, {r.id for r in (last.recordings if last else ())}
+    for recording in (r for r in store.recordings if r.id not in sealed and r.exit_code is not None):
+        failures = () if recording.expected_exit else recording.failed_tests  # else it is a reproduction
+        failing = {test.criterion for test in recording.named if test.test.endswith(failures)}
+        failing.update(() if recording.succeeded else recording.proves)
+        for number, name in enumerate(recording.criteria, 1):
+            if name in failing:
+                failed[name] = words.get(name, f"AC{number}")
+            elif name in attempts.criteria_of(recording):
+                failed.pop(name, None)
+    return failed

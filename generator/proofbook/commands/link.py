@@ -1,0 +1,41 @@
+"""`link`: states what proves a criterion."""
+
+from msgspec.structs import replace
+
+from proofbook.checking.assess import draft_map, judge_input
+from proofbook.checking.binding import place
+from proofbook.checking.judge import judge
+from proofbook.model.cards import Card, Criterion
+from proofbook.model.evidence import Citation, Claim
+from proofbook.model.verdict import Judgement
+from proofbook.steps.collect import collect_card
+from proofbook.steps.linking import criteria_numbered
+from proofbook.steps.past import read_past
+from proofbook.steps.snapshot import Snapshot
+from proofbook.store.writer import writing
+
+
+def link_manual(project: Snapshot, card_id: str, number: int, how: str, *, by_person: bool) -> tuple[Card, Judgement]:
+    """Leave the criterion to a person. Gives the judgement that an attest would, before any sign-off."""
+    card = project.catalog.find(card_id)
+    past, name = read_past(project, [card]), project.repo.setting("user.name")
+    how, name = (project.masker.mask(text.encode(errors="replace").decode()) for text in (how.strip(), name))
+    with writing(project.layout, card, project.checkout) as writer:
+        found = collect_card(project, writer.store, past)
+        (chosen,) = criteria_numbered(card, found.criteria, [number])
+        drafted = draft_map(found, past.activity.signals(card.id), project.masker)
+        claims = [
+            _manual(claim, chosen, how, name, by_person) if criterion == chosen else claim
+            for claim, criterion in zip(drafted, place(drafted, found.criteria), strict=True)
+        ]
+        writer.save_map(claims)
+        project.offerer.offer_cards([writer.store])
+        return card, judge(judge_input(found, claims, project.policy))
+
+
+def _manual(claim: Claim, criterion: Criterion, how: str, by: str, by_person: bool) -> Claim:
+    """What a draft cited goes, since recorded results are always judged with the row. What a person cited stays."""
+    kept = () if claim.drafted else tuple(citation for citation in claim.evidence if citation.kind != "manual")
+    evidence = (*kept, Citation("manual", how))
+    claim = replace(claim, status="pass", evidence=evidence, criterion=criterion.hash, drafted=False)
+    return claim if claim.reason else replace(claim, by=by, by_person=by_person)

@@ -1,0 +1,79 @@
+"""How the checked-out branch stands: its cards in play, its own findings, and the cards that passed before."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from proofbook.checking import deciding
+from proofbook.checking.findings import identity
+from proofbook.checking.signed_off import SignedOff, signed_off, standing
+from proofbook.checking.status import CardStatus
+from proofbook.model.branch import Base, EarlierCard
+from proofbook.model.cards import Card
+from proofbook.model.change import Commit
+from proofbook.model.review import Decision, SignOff
+from proofbook.model.verdict import Finding, Judgement, Verdict
+from proofbook.steps.in_play import InPlay, work_in_play
+from proofbook.steps.past import read_past
+from proofbook.steps.snapshot import Snapshot
+from proofbook.steps.survey import open_stores, statuses
+from proofbook.store.decisions import read_decisions
+
+
+class BranchStatus(Struct, frozen=True):
+    base: Base | None
+    judgement: Judgement  # of the branch itself; cards in play carry its findings for it
+    sign_offs: tuple[SignOff, ...]  # on the branch itself; the one that stands is the last
+    cards: list[CardStatus]
+    earlier: list[EarlierCard]
+    loose: tuple[Commit, ...]
+
+    @property
+    def decision(self) -> Decision | None:
+        return standing(self.sign_offs, self.judgement)
+
+    @property
+    def is_rejected(self) -> bool:
+        return "rejected" in (self.decision, *(card.decision for card in self.cards))
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Its own and its cards'."""
+        return [*self.judgement.findings, *(found for card in self.cards for found in card.gate_judgement.findings)]
+
+    @property
+    def verdict(self) -> Verdict:
+        return "refused" if self.findings or self.is_rejected else "pass"
+
+    @property
+    def awaits_person(self) -> bool:
+        return Judgement(self.verdict, findings=tuple(self.findings)).awaits_person and not self.is_rejected
+
+
+def branch_status(project: Snapshot, named: Sequence[Card] = ()) -> BranchStatus:
+    work = work_in_play(project, named)
+    history = read_past(project, work.cards).history
+    return with_cards(project, work, list(statuses(project, open_stores(project, work.cards), history, patches=True)))
+
+
+def with_cards(project: Snapshot, work: InPlay, cards: list[CardStatus], more: Sequence[Finding] = ()) -> BranchStatus:
+    """`cards` are those of `work`, judged. `more` are findings of the branch that only this command knows of."""
+    carriers = [card for card in cards if card.record_hash and not card.merged]
+    own = SignedOff(Judgement("refused" if more else "pass", findings=tuple(more)))
+    if not carriers:
+        own = own_decisions(project, [*project.branch.findings(), *more])
+    earlier = project.branch.earlier.states({card.id.upper() for card in work.cards})
+    return BranchStatus(project.base.found, own.judgement, own.decisions, cards, earlier, work.loose)
+
+
+def own_decisions(project: Snapshot, findings: Sequence[Finding]) -> SignedOff:
+    """Those that the base has are about branches that were merged."""
+    judgement = Judgement("refused" if findings else "pass", findings=tuple(findings))
+    folder, reviewers = project.layout.roll, project.branch.reviewers
+    given = [decision for decision in read_decisions(folder) if not reviewers.is_in_base(decision, folder)]
+    return signed_off(judgement, given, folder, reviewers, branch_basis(project)) if given else SignedOff(judgement)
+
+
+def branch_basis(project: Snapshot) -> str:
+    asked = (repr(identity(found)) for found in project.branch.findings() if found.decider == "person")
+    return deciding.basis_of(asked, ((now := project.branch.earlier.code.now) and now.digest) or "none")

@@ -1,0 +1,141 @@
+"""Runs a command once, and keeps it as evidence for each of some cards."""
+
+import glob
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from proofbook.checking import naming
+from proofbook.checking.assess import code_of
+from proofbook.checking.code import Code, tested_state
+from proofbook.checking.findings import listed
+from proofbook.checking.owntests import OwnTests
+from proofbook.checking.regressions import note_outcomes
+from proofbook.errors import ProofbookError
+from proofbook.model.cards import Card, Spec
+from proofbook.model.change import CodeState
+from proofbook.model.evidence import Recording
+from proofbook.steps import linking
+from proofbook.steps.collect import change_of
+from proofbook.steps.execution import Execution, Invocation, announce, environment_masker, execute
+from proofbook.steps.intake import Watch, mask_in_place
+from proofbook.steps.offer import offer_the_rest
+from proofbook.steps.past import Past, read_past
+from proofbook.steps.snapshot import Snapshot, take_snapshot
+from proofbook.steps.supplied import supplied_state
+from proofbook.store.card import CardStore
+from proofbook.store.runs import run_variables
+from proofbook.store.writer import writing
+
+
+class RecordRequest(Struct, frozen=True):
+    invocation: Invocation
+    criteria: Sequence[int] = ()
+    replace: bool = False
+
+
+class Recorded(Struct, frozen=True):
+    after: Snapshot  # as the command left the project
+    past: Past
+    execution: Recording  # of no card
+    recordings: list[Recording]  # one a card
+    shifted: list[str]  # the earlier cards that have come to fail, or ceased to
+
+
+class _Started(Struct, frozen=True):
+    card: Card
+    spec: Spec | None
+    code: Code
+    pending: Recording
+    run: Path
+
+
+def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest) -> Recorded:
+    """The command is told of the first card's run, so the screenshots that it saves there are that card's."""
+    layout, invocation, masker = before.layout, request.invocation, environment_masker(before.policy)
+    before.tree.worktree.look_ahead()
+    announced = announce(layout, invocation, masker)
+    if announced.supplied:
+        announced = replace(announced, command=("verify", *(word for n in announced.asked for word in ("--junit", n))))
+    started = [_start(before, card, announced, request) for card in cards]
+    code, last = before.branch.earlier.code, before.branch.earlier.store.current.code
+    _ = code.edits  # read before the command can change them
+    home = started[0].run if started else None
+    watches = [Watch(glob.escape(str(home / name))) for name in ("screenshots", "evidence") if home]
+    try:
+        with execute(layout, invocation, announced, run_variables(home) if home else {}, masker) as execution:
+            saved = [watch.look()[0] for watch in watches]
+            mask_in_place([path for paths in saved for path in paths], masker)
+            after = take_snapshot(layout, before.notices.warnings, before.theme.language, before.base.given)
+            after.notices.warnings += [*execution.intake.warnings, *execution.intake.passed_over()]
+            past = read_past(after, cards)
+            state = _tested(after, code, execution, last)
+            whole = replace(execution.recording, code=state)
+            cases = [case for found in execution.intake.reports.values() for case in found]
+            shifted = note_outcomes(after.branch.earlier, whole, cases, {card.id.upper() for card in cards})
+            pictures = tuple(path.relative_to(home).as_posix() for path in saved[0]) if home else ()
+            recordings = [
+                _finish(after, past, each, execution, request, pictures if each.run == home else ()) for each in started
+            ]
+    except ProofbookError as error:
+        for each in started if error.code == "COMMAND_NOT_RUN" else ():
+            with writing(layout, each.card, before.checkout) as writer:
+                writer.drop_recording(each.run, each.pending)
+        raise
+    offer_the_rest(after, cards)
+    return Recorded(after, past, whole, recordings, shifted)
+
+
+def _start(before: Snapshot, card: Card, announced: Recording, request: RecordRequest) -> _Started:
+    """This recording stands until the command has ended, so that one that is killed counts as interrupted."""
+    spec = before.catalog.spec(card)
+    pending = linking.given_to(announced, card, spec, request.invocation.command, request.criteria)
+    with writing(before.layout, card, before.checkout) as writer:
+        code = code_of(before.tree, writer.store, spec)
+        pending = replace(linking.next_in(writer.store, pending), code=code.now)
+        run = writer.open_run(writer.store.chosen_run(None))
+        writer.add_recording(run, pending)
+    return _Started(card, spec, code, pending, run)
+
+
+def _finish(
+    after: Snapshot, past: Past, started: _Started, execution: Execution, request: RecordRequest, saved: tuple[str, ...]
+) -> Recording:
+    """`saved` are the screenshots that the command put in the run."""
+    card, spec, pending = started.card, started.spec, started.pending
+    with writing(after.layout, card, after.checkout, started.run) as writer, TemporaryDirectory() as staged:
+        store = writer.store
+        recording = linking.given_to(execution.recording, card, spec, request.invocation.command, request.criteria)
+        recording = linking.next_in(store, replace(recording, knew=pending.knew))
+        ended = (r for r in reversed(store.recordings) if r.identity == recording.identity and r.exit_code is not None)
+        state = _tested(after, started.code, execution, next((r.code for r in ended), None))
+        attachments = {**recording.attachments, **({"": saved} if saved else {})}
+        recording = replace(recording, code=state, attachments=attachments, replace=request.replace)
+        if any(execution.intake.reports.values()):
+            known, criteria = after.catalog.ids, spec.criteria if spec else ()
+            change = change_of(card, past, code_of(after.tree, store, spec))
+            namer = naming.Namer(
+                card.id, known, criteria, OwnTests(after.repo, known, change, past.first_recorded).owns
+            )
+            recording = linking.with_tests(recording, execution, store, criteria, namer)
+        recording = replace(recording, exhibits=linking.extracts_of(recording, execution, after.masker))
+        shutil.copytree(execution.intake.folder, staged, dirs_exist_ok=True)
+        writer.add_recording(writer.open_run(store.chosen_run(None)), recording, Path(staged))
+        writer.drop_recording(started.run, pending)
+        after.offerer.offer_cards([CardStore(after.layout, card, after.checkout)])
+    return recording
+
+
+def _tested(after: Snapshot, code: Code, execution: Execution, last: CodeState | None) -> CodeState:
+    """`code` is as it was before the command, and `last` as that command was tested before."""
+    state, surprising = tested_state(code, after.tree, execution.intake.written, last)
+    if surprising:
+        after.notices.warn(
+            f"{listed(surprising)} changed while the command ran, so this recording is stale: record it again. "
+            "If the command writes it each time, take it out of git."
+        )
+    return supplied_state(after, code, state, execution.intake.written) if execution.recording.supplied else state

@@ -1,0 +1,80 @@
+"""How the cards that passed earlier have fared in the latest runs of the tests. This stays out of git."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import msgspec
+from msgspec import Struct
+
+from proofbook import files
+from proofbook.errors import ProofbookError
+from proofbook.model.branch import CardOutcome, Held
+from proofbook.model.change import CodeState
+from proofbook.project.layout import Layout
+from proofbook.store.branches import Checkout
+from proofbook.store.ignoring import RunNote
+
+MOST_BRANCHES = 12  # beside those on which a card has regressed
+MOST_BYTES = 256 * files.MB
+
+
+class BranchOutcomes(Struct, frozen=True):
+    code: CodeState | None = None  # that the tests ran on
+    cards: dict[str, CardOutcome] = {}  # by id in upper case
+
+
+class _Entry(Struct, frozen=True):
+    note: RunNote
+    has_failures: bool
+    outcomes: msgspec.Raw  # read for one branch only
+
+
+class _File(Struct, frozen=True):
+    branches: tuple[_Entry, ...] = ()  # the last to be written comes first
+    held: dict[str, Held] = {}
+
+
+class OutcomeStore:
+    def __init__(self, layout: Layout, checkout: Checkout) -> None:
+        self._cache, self._checkout, self._path = layout.cache, checkout, layout.cache / "outcomes.json"
+
+    @property
+    def held(self) -> dict[str, Held]:
+        return self._file.held
+
+    @cached_property
+    def current(self) -> BranchOutcomes:
+        """This branch's. One that has none yet takes over those of the branch that it was started from."""
+        entries = self._file.branches
+        found = next((entry for entry in entries if entry.note.branch == self._checkout.note.branch), None)
+        if found is None and any(entry.has_failures for entry in entries):
+            named = (entry for entry in entries if entry.note.branch)
+            found = next((entry for entry in named if self._checkout.continues(entry.note, self._path)), None)
+        return msgspec.json.decode(found.outcomes, type=BranchOutcomes) if found else BranchOutcomes()
+
+    @contextmanager
+    def locked(self) -> Iterator["OutcomeStore"]:
+        """Read afresh, since another suite may have ended in the meantime."""
+        with files.locked(self._cache, "outcomes", self._path):
+            for name in ("_file", "current"):
+                vars(self).pop(name, None)
+            yield self
+
+    def save(self, outcomes: BranchOutcomes, held: dict[str, Held]) -> None:
+        note, has_failures = self._checkout.note, any(outcome.failures for outcome in outcomes.cards.values())
+        others = (entry for entry in self._file.branches if entry.note.branch != note.branch)
+        kept = (entry for n, entry in enumerate(others, 1) if n < MOST_BRANCHES or entry.has_failures)
+        own = _Entry(note, has_failures, msgspec.Raw(msgspec.json.encode(outcomes)))
+        self._file, self.current = _File((own, *kept), self.held | held), outcomes
+        files.write(self._path, msgspec.json.encode(self._file))
+
+    @cached_property
+    def _file(self) -> _File:
+        try:
+            return msgspec.json.decode(files.read_bytes(self._path, MOST_BYTES), type=_File)
+        except (FileNotFoundError, NotADirectoryError):
+            return _File()
+        except msgspec.MsgspecError as error:
+            cure = "Remove it, and run the tests again with `proofbook verify`."
+            raise ProofbookError("OUTCOMES_INVALID", f"damaged: {error}", cure, path=self._path) from None
