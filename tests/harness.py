@@ -10,11 +10,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from PIL import Image
+
+from proofbook.evidence.examine import examine
 
 PROOFBOOK = str(Path(sysconfig.get_path("scripts")) / "proofbook")
 CARD = "US-PAY-001"
@@ -221,6 +224,14 @@ def junit_xml(outcomes, classname="tests.test_refund"):
         for name, outcome in outcomes.items()
     ]
     return f"<testsuite>{''.join(cases)}</testsuite>"
+
+
+def read_report(data):
+    """The cases of a report as the product reads them. None if it cannot, which is not the same as empty."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "report")).write_bytes(data)
+        file = examine(path, path.name)
+    return file.cases if file.exhibit.tally else None
 
 
 def png(colour="teal", size=(320, 200), kind="PNG", **options):

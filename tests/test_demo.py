@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import Sandbox, contents, holds_picture
+from harness import Sandbox, contents, holds_picture, read_report
 from proofbook.demo import play as demo
-from proofbook.evidence.reports import read_report
 
 PROJECT = Path(__file__).parents[1]
 VERDICTS = {

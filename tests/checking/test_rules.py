@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from proofbook.checking.findings import WORDING
 from proofbook.checking.judge import judge
 from proofbook.checking.proofs import UNKNOWN_FILES, JudgeInput
+from proofbook.evidence.cases import UNCLEAR
 from proofbook.model.cards import Criterion, Expectation, Spec
 from proofbook.model.change import Change, FileChange
-from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
+from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, FailedTest, Failures, Recording
 from proofbook.model.tests import Case, Summary, Tally
 
 CRITERION = Criterion("FIX-1:AC1", 1, "It pays", "words")
@@ -86,6 +87,12 @@ REFUSALS = {
     "command-interrupted": (given(command={"exit_code": None}), "fail"),
     "other-tests-failed": (given(report(GOOD, BAD), cite=ONE_GOOD, command={"failed_tests": ("bad",)}), "pass"),
     "other-command-failed": (given(recordings=[Recording("r", ("check",), "", None, "", asked=("r.xml",))]), "pass"),
+    "unreported-failure": (given(report(GOOD), command={"unreported": "1 failed"}), "fail"),
+    "failed-test-removed": (
+        given(command={"open_failures": (Failures("old", "", (FailedTest("bad", is_own=True),)),)}),
+        "pass",
+    ),
+    "test-unclear": (given(report(replace(SKIPPED, message=UNCLEAR)), cite={"tests": ("later",)}), "claimed"),
     "criterion-changed": (given(claim={"criterion": "older words"}), "stale"),
     "recording-stale": (given(log(outdated_by=("a.py",)), command={}), "stale"),
     "code-changed": (given(log(outdated_by=("a.py",))), "stale"),

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence.report_samples import GO_PASS, NAME, REPORTS, SUITE, XML_FORMATS, go, trx
+from harness import read_report
 from proofbook.evidence.cases import suite_and_name
-from proofbook.evidence.reports import read_report, rewrite_report
+from proofbook.evidence.reports import rewrite_report
 
 OUTPUT = Path(__file__).with_name("output")
 ID = "41c1dee7-2d17-4cf3-ae64-fae6fd9f9105"

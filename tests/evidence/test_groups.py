@@ -4,10 +4,9 @@ import shutil
 
 import pytest
 
-from harness import CARD
+from harness import CARD, read_report
 from proofbook.checking.naming import Namer
 from proofbook.evidence.combined import as_one_report
-from proofbook.evidence.reports import read_report
 from proofbook.model.cards import Criterion
 
 NODE = (

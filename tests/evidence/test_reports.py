@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import junit_xml
+from harness import junit_xml, read_report
 from proofbook.evidence import reports
-from proofbook.evidence.reports import is_report, read_report, rewrite_report
+from proofbook.evidence.reports import is_report, rewrite_report
 from proofbook.evidence.xmlfile import DEEPEST_NESTING
+from proofbook.files import MB
 from proofbook.model.tests import Case
 
 OUTPUT = Path(__file__).with_name("output")
@@ -86,7 +87,7 @@ def test_a_report_with_no_cases_is_empty():
 
 def test_a_report_past_the_size_limit_is_unreadable(monkeypatch):
     monkeypatch.setattr(reports, "MOST_REPORT_BYTES", 100)
-    assert read_report(XML.encode()) is None
+    assert read_report(XML.encode() + b" " * MB) is None
 
 
 @pytest.mark.parametrize(

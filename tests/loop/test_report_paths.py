@@ -78,7 +78,7 @@ def test_a_projects_own_addopts_decide_the_report(here, name, text, report):
 @pytest.mark.parametrize("more", [(), ("--junitxml={junit}",), ("--junitxml=../own.xml",)])
 def test_pytest_proves_named_criteria_with_no_option_and_stays_the_same_command(box, more):
     box.card()
-    box.commit(f"{CARD}: refunds", {"test_refund.py": TESTS, "till.py": "BALANCE = 1\n"})
+    box.commit(f"{CARD}: refunds", {"test_refund.py": TESTS, "till.py": "BALANCE = 100\n"})
     assert box.run("record", CARD, "--", *PYTEST, *more).code == 1
     box.commit(f"{CARD}: mend", {"till.py": "BALANCE = 0\n"})
     box.run("record", CARD, "--", *PYTEST, *more)

@@ -7,7 +7,7 @@ from posixpath import basename
 from msgspec.structs import replace
 
 from proofbook.checking.binding import reworded
-from proofbook.model.evidence import Recording
+from proofbook.model.evidence import Failures, Recording
 
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _ITSELF = ""  # among the criteria that a recording is set aside for
@@ -19,6 +19,9 @@ def settled(recordings: Sequence[Recording]) -> list[Recording]:
     live: list[str] = []
     for new in recordings:
         if not new.superseded:
+            done.update(
+                {n: replace(done[n], open_failures=()) for n in new.knew if n in done and done[n].open_failures}
+            )
             for name in live:
                 if is_same_command(done[name], new) and may_follow(new, done[name]):
                     done[name], new = _taken_over(done[name], new)
@@ -51,15 +54,30 @@ def is_replaced(recording: Recording) -> bool:
 
 
 def has_failed(recording: Recording) -> bool:
-    return not recording.succeeded or bool(recording.failed_tests)
+    return not recording.succeeded or bool(recording.failed_tests or recording.unreported)
+
+
+def must_be_known(recording: Recording) -> bool:
+    """Whether it holds a failure, its own or an earlier one's, that a later recording must know of to follow it."""
+    return has_failed(recording) or bool(recording.open_failures)
+
+
+def open_failures(recordings: Iterable[Recording]) -> list[Failures]:
+    """Of settled recordings."""
+    return list(dict.fromkeys(failures for recording in counted(recordings) for failures in recording.open_failures))
+
+
+def is_hidden_failure(recording: Recording) -> bool:
+    """Whether `--replace` set it aside while it was failing, and nothing has made that good."""
+    return bool(recording.failed_for) and not (recording.superseded or recording.mended)
 
 
 def may_follow(later: Recording, earlier: Recording) -> bool:
     """A failure stands against a recording that did not know of it, as on another branch. Version 1 kept no list."""
-    return earlier.id in later.knew or earlier.superseded or not (has_failed(earlier) and later.sequence)
+    return earlier.id in later.knew or earlier.superseded or not (must_be_known(earlier) and later.sequence)
 
 
-def may_share_tests(one: Recording, other: Recording) -> bool:
+def may_share_tests(one: Recording | Failures, other: Recording | Failures) -> bool:
     """Two packages of one repository may each have a test of the same name."""
     pairs = ((f"{a}/", f"{b}/") for a in one.scope for b in other.scope)
     overlap = not (one.scope and other.scope) or any(a.startswith(b) or b.startswith(a) for a, b in pairs)
@@ -87,9 +105,17 @@ def _taken_over(old: Recording, new: Recording) -> tuple[Recording, Recording]:
 
 def _set_aside(old: Recording, criteria: Collection[str], new: Recording) -> Recording:
     taken = _as_worded_in(old, criteria, new)
-    # A check for one criterion does not take the place of a suite that had nothing to do with it.
-    own = [_ITSELF] if not new.proves or not taken.isdisjoint(criteria_of(old)) else []
-    return replace(without(old, taken), set_aside=tuple(sorted({*old.set_aside, *taken, *own})))
+    shared = taken & criteria_of(old)
+    # A check of some criteria does not take the place of a suite that had nothing to do with them.
+    is_unrelated = not shared and (new.proves or (criteria and old.failed_tests))
+    own = set() if is_unrelated else {_ITSELF}
+    is_failing = has_failed(old) or old.broken_reports or old.missing_reports
+    failed_for = (shared or (set() if old.failed_for or criteria_of(old) else own)) if is_failing else set()
+    return replace(
+        without(old, taken),
+        set_aside=tuple(sorted({*old.set_aside, *taken, *own})),
+        failed_for=tuple(sorted({*old.failed_for, *failed_for})),
+    )
 
 
 def _as_worded_in(old: Recording, criteria: Collection[str], new: Recording) -> set[str]:
@@ -138,7 +164,7 @@ def carried(recordings: Sequence[Recording], needed: Collection[str], stale: Col
     kept = set(needed)
     for recording in counted(recordings):
         is_idle = recording.id in stale and (is_replaced(recording) or not has_open_fault(recording))
-        if criteria_of(recording) or not is_idle:
+        if criteria_of(recording) or not is_idle or recording.open_failures or is_hidden_failure(recording):
             kept.add(recording.id)
         if recording.borrowed:
             # Only the attempt that reached those tests knows which criteria they meant.

@@ -1,12 +1,12 @@
 """How many tests stand behind a card. A test that ran more than once counts once, with its last result."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from proofbook.checking import attempts
+from proofbook.checking.latest import LatestResults
 from proofbook.checking.proofs import JudgeInput
-from proofbook.model.evidence import Examined, Recording
-from proofbook.model.tests import Case, Tally
+from proofbook.model.evidence import Examined
+from proofbook.model.tests import Tally
 from proofbook.model.verdict import Ruling
 
 
@@ -41,32 +41,11 @@ def count_tests(given: JudgeInput, rulings: Sequence[Ruling]) -> Tally:
 
 def _repeats(reports: Sequence[Examined], given: JudgeInput) -> Tally:
     """The cases that another report's result stands in for."""
-    standing: dict[tuple[str, str, str], dict[str, list[Case]]] = {}  # by report
-    makers = {report.exhibit.path: given.recording_of(report.exhibit) for report in reports}
-    repeated: list[Case] = []
-    for report in reports if len(reports) > 1 else ():
-        path, own = report.exhibit.path, defaultdict(list)
-        maker = makers[path]
-        alike = {p for p, other in makers.items() if not (maker and other) or attempts.may_share_tests(maker, other)}
-        for case in report.cases:
-            own[case.file, case.suite, case.name].append(case)
-        for test, cases in own.items():
-            results = standing.setdefault(test, {})
-            same = {p for p in alike.intersection(results) if not _still_fails(makers[p], cases[0])}
-            before = [case for earlier in same for case in results[earlier]]
-            # A skip is no result, and supplied reports have no order in which a pass could follow a failure.
-            is_result = any(case.outcome != "skipped" for case in cases)
-            hides_failure = not report.exhibit.recording and any(case.outcome == "failed" for case in before)
-            if before and (hides_failure or not is_result):
-                repeated += cases
-            else:
-                repeated += before
-                standing[test] = {**{p: results[p] for p in results.keys() - same}, path: cases}
-    return Tally.of(repeated)
-
-
-def _still_fails(recording: Recording | None, case: Case) -> bool:
-    return recording is not None and not recording.mended and case.name in recording.failed_tests
+    if len(reports) < 2:
+        return Tally()
+    latest = LatestResults([(report, given.recording_of(report.exhibit)) for report in reports])
+    ran = ((report.exhibit.path, case) for report in reports for case in report.cases)
+    return Tally.of(case for path, case in ran if (latest.of(path, case) or latest.skip_of(path, case))[0] != path)
 
 
 def _sum(tallies: Iterable[Tally], less: Tally | None = None) -> Tally:

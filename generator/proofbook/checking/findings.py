@@ -16,6 +16,7 @@ _SUPPLY = (
 )
 _SHOOT = "Run `proofbook open {card}`, save a screenshot in its `screenshots` folder"
 _ASK = "stop and ask a person, who can agree with `{approve}`."
+_IF_WRONG = " If it was the wrong command, record the right one with `--replace`; the page will name this one."
 _EXEMPT = ", or give a reason as `screenshot_exempt` in the spec."
 
 # cause -> rule, message, fix
@@ -100,6 +101,11 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "`{tests}` was skipped.",
         "Make the test run and record it again, or cite only tests that ran.",
     ),
+    "test-unclear": (
+        "evidence-unusable",
+        "`{tests}` may not have run. {why}",
+        "Do as that says, then record the same command again.",
+    ),
     "report-not-written": (
         "evidence-unusable",
         "`{command}` did not write the report `{file}`.",
@@ -119,7 +125,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "evidence-failed",
         "`{tests}` failed.",
         "Fix the code or the test, then record a run of that test again, "
-        "or supply a new report after `proofbook open {card}`. If the test is gone, record with `--replace`.",
+        "or supply a new report after `proofbook open {card}`. If it has a new name, record the same command again.",
     ),
     "log-failed": (
         "evidence-failed",
@@ -129,22 +135,34 @@ WORDING: dict[str, tuple[str, str, str]] = {
     "command-failed": (
         "evidence-failed",
         "`{command}` exited with {code}, not {expected}.",
-        "Fix what failed, then record the same command again, or another with `--replace`.",
+        "Fix what failed, then record the same command again." + _IF_WRONG,
     ),
     "command-interrupted": (
         "evidence-failed",
         "`{command}` was interrupted.",
-        "Record the same command again and let it finish, or another with `--replace`.",
+        "Record the same command again and let it finish." + _IF_WRONG,
     ),
     "other-tests-failed": (
         "evidence-failed",
         "`{tests}` failed in `{command}`. A failed test refuses the card, even if no criterion cites it.",
-        "Fix those tests, then record the same command again. If they are gone, record with `--replace` and no `--ac`.",
+        "Fix those tests, then record the same command again.",
     ),
     "other-command-failed": (
         "evidence-failed",
         "`{command}` ran tests on this code, and failed, was interrupted or wrote no report.",
-        "Record the same command again until it passes, or another with `--replace` and no `--ac`.",
+        "Fix what failed, then record the same command again. If it was the wrong command, record the right one "
+        "with `--replace` and no `--ac`; the page will name this one.",
+    ),
+    "unreported-failure": (
+        "evidence-failed",
+        "`{command}` printed `{line}`, and its reports hold no such failure.",
+        "Fix what failed, then record the same command again. If a test only prints that line, "
+        "record each runner by itself, with `--replace`.",
+    ),
+    "failed-test-removed": (
+        "test-removed",
+        "`{tests}` failed, and has since been deleted, skipped or left out of the run.",
+        "Restore the test, make it pass and record a run of it. If it should go, " + _ASK,
     ),
     "criterion-changed": (
         "criterion-changed",

@@ -12,7 +12,7 @@ from proofbook.checking.counting import count_tests
 from proofbook.checking.findings import finding, listed
 from proofbook.checking.proofs import JudgeInput, Objection, is_before_picture, is_picture, weigh
 from proofbook.checking.requirements import requirements
-from proofbook.checking.uncited import uncited_findings
+from proofbook.checking.uncited import set_aside_commands, uncited_findings
 from proofbook.model.cards import Criterion, Spec
 from proofbook.model.evidence import Claim
 from proofbook.model.verdict import POSITIVE, Finding, Judgement, Proof, Ruling, Status
@@ -75,12 +75,14 @@ def _on_its_own(given: JudgeInput) -> Judgement:
     rulings = [_lowered(ruling, [f for f in unmet if f.criterion == ruling.id]) for ruling in rulings]
     findings += [*unmet, *uncited_findings(given, rulings)]
     findings += manual.checks_of_the_card(given.card, spec) if given.asks_person else ()
+    aside = set_aside_commands(given, rulings)
     return Judgement(
         "refused" if findings else "pass",
-        tuple(rulings),
+        tuple(replace(ruling, set_aside=aside.get(ruling.hash, ())) for ruling in rulings),
         tuple(findings),
         tuple(requirement for requirement, _ in owed),
         count_tests(given, rulings),
+        set_aside=aside.get("", ()),
     )
 
 

@@ -7,13 +7,13 @@ from functools import cached_property, partial
 
 from proofbook.checking.binding import lineage, reworded, stamps
 from proofbook.checking.citing import function_name, shortest_names
-from proofbook.evidence.cases import GROUP
+from proofbook.evidence.cases import CRITERION_NUMBER, GROUP
 from proofbook.model.cards import Criterion
 from proofbook.model.evidence import Claim, NamedTest, Recording
 from proofbook.model.ids import LONGEST_ID, ROLL_FAMILIES, SLUG, family
 from proofbook.model.tests import Case
 
-_NUMBER = re.compile(r"(?:(?<![A-Za-z0-9])[Aa][Cc]|(?<=[a-z0-9])A[Cc])[-_ #]?(\d{1,3})(?![0-9a-z])")
+_NUMBER = re.compile(CRITERION_NUMBER)
 _WRITTEN_ID = re.compile(r"\b[A-Z]+(?:-[A-Z0-9]+)*-\d+[a-z]?:$")  # also of a card that the backlog no longer lists
 _ID_AND_COLON = re.compile(rf"(#[0-9]++|(?<![\w-]){SLUG})[:：] ?$")
 _ISSUE = re.compile(r"(?i)(?:#|(?<![a-z])(?:issue|gh)[-_ ]?)([0-9]++)[-_: ]*$")
@@ -72,8 +72,8 @@ class Namer:
 
     def _numbers(self, case: Case, recorded: bool) -> Iterator[int]:
         groups = [text.removeprefix(GROUP) for text in case.properties if text.startswith(GROUP)]
-        # Node calls every test's class `test`, which would part an id in a group's name from the number after it.
-        outer = " ".join(groups if groups and case.suite == "test" else (*groups, case.suite))
+        # Node's class would part an id in a group's name from the number after it.
+        outer = " ".join(groups if groups and case.is_from_node else (*groups, case.suite))
         # Parameters are data: `test_parse[ac1]` is not about a criterion unless it names the card too.
         places = [(f"{outer} {case.name}", len(outer) + len(function_name(case)))]
         places += [(text, len(text)) for text in case.properties if not text.startswith(GROUP)]

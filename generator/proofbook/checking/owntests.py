@@ -32,13 +32,22 @@ class OwnTests:
 
     def file_of(self, case: Case) -> str | None:
         """The file that holds the test, if this card changed it."""
-        # Jest and Node name no file, Go only the package and Rust the crate: a changed file must spell the name.
-        if not case.file and (case.suite in ("", "test", case.name) or "::" in case.name or _is_go(case)):
+        if _names_no_file(case):
             spelling = (path for title in _endings(case) for path in self._files_by_title.get(title, ()))
             return next((path for path in spelling if _has_numbers(case, self._titles[path])), None)
         if (key := (case.suite, case.file)) not in self._by_suite:
             self._by_suite[key] = next((path for path in self._changed if _is_in(case, path)), None)
         return self._by_suite[key]
+
+    def has_changed(self, case: Case) -> bool:
+        """Whether the card changed the file that holds the test, or held it."""
+        if case.is_outside_pytest_modules:
+            case = Case("", case.outcome, case.name)
+        if self.file_of(case):
+            return True
+        if _names_no_file(case):
+            return not self._removed_titles.isdisjoint(_endings(case))
+        return any(_is_in(case, path) for path in self._removed)
 
     def owns(self, card: str, case: Case, recorded: bool) -> bool:
         """Whether `ac2` in the test's name means this card's.
@@ -54,12 +63,22 @@ class OwnTests:
         return path is not None and not self._is_by_another_card(case, path)
 
     @cached_property
+    def _removed(self) -> list[str]:
+        files = self._change.files
+        return [*(file.path for file in files if file.status == "deleted"), *filter(None, (f.old_path for f in files))]
+
+    @cached_property
+    def _removed_titles(self) -> frozenset[str]:
+        patches = (file.patch for file in self._change.files if _may_hold_tests(file.path))
+        return _titles_in("\n".join(line for patch in patches for line in patch.splitlines() if line.startswith("-")))
+
+    @cached_property
     def _titles(self) -> dict[str, frozenset[str]]:
         sources = {path: self._repo.top / path for path in self._changed if paths.is_source(path)}
         return {
             path: _titles_in(file.read_text(encoding="utf-8", errors="replace"))
             for path, file in sources.items()
-            if (paths.is_test(path) or path.endswith(".rs")) and file.is_file() and file.stat().st_size < MB
+            if _may_hold_tests(path) and file.is_file() and file.stat().st_size < MB
         }
 
     @cached_property
@@ -83,8 +102,17 @@ class OwnTests:
         return not self._by_others[path].isdisjoint(_endings(case))
 
 
-def _is_go(case: Case) -> bool:
+def _names_no_file(case: Case) -> bool:
+    """Jest and Node name no file, Go only the package and Rust the crate: a changed file must spell the name."""
+    return not case.file and (case.suite in ("", case.name) or case.is_from_node or "::" in case.name or is_go(case))
+
+
+def is_go(case: Case) -> bool:
     return case.name.startswith("Test") and not splitext(case.suite)[1]
+
+
+def _may_hold_tests(path: str) -> bool:
+    return paths.is_test(path) or path.endswith(".rs")
 
 
 def _is_in(case: Case, path: str) -> bool:
@@ -107,14 +135,14 @@ def _titles_in(source: str) -> frozenset[str]:
 def _endings(case: Case) -> list[str]:
     """What the test's own title may be, longest first. Jest joins the titles of its groups to it with spaces."""
     name = function_name(case).strip()
-    own = name.partition("/")[0] if _is_go(case) else _NESTING.split(name)[-1]
+    own = name.partition("/")[0] if is_go(case) else _NESTING.split(name)[-1]
     words = own.split(" ")
     return [name, own, *(" ".join(words[n:]) for n in range(1, len(words) - 1))]
 
 
 def _has_numbers(case: Case, titles: frozenset[str]) -> bool:
     """A common title, such as `returns 200`, may stand under `AC1` in one file and under `AC2` in another."""
-    groups = (text for text in case.properties if text.startswith(GROUP) and case.suite == "test")
+    groups = (text for text in case.properties if text.startswith(GROUP) and case.is_from_node)
     return _numbers_among(titles).issuperset(numbers_in(" ".join((*groups, function_name(case)))))
 
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from proofbook.checking.citing import by_name
 from proofbook.checking.findings import WORDING, listed
+from proofbook.evidence.cases import UNCLEAR
 from proofbook.model.cards import Spec
 from proofbook.model.change import Change
 from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
@@ -124,8 +125,8 @@ def _failure(
     citation: Citation, file: Examined, cases: Sequence[Case], recording: Recording | None
 ) -> Objection | None:
     exhibit = file.exhibit
-    # What pytest gives no class is an interrupt or a file that did not load, so tests are missing from the report.
-    of_run = () if recording else (case for case in file.cases if case.suite == "pytest")
+    # Where a run was cut short or a file did not load, tests are missing from the report.
+    of_run = () if recording else (case for case in file.cases if case.is_placeholder)
     if failed := [case.name for case in (*cases, *of_run) if case.outcome == "failed"]:
         return "test-failed", {"tests": listed(list(dict.fromkeys(failed)))}
     if recording and not recording.succeeded:
@@ -141,6 +142,8 @@ def _failure(
         return "capture-failed", {"command": exhibit.command, "code": str(exhibit.exit_code)}
     if exhibit.failure and recording and not recording.reports:
         return "log-failed", {"file": exhibit.path, "line": exhibit.failure}
+    if recording and recording.unreported and recording.reports:
+        return "unreported-failure", {"command": shlex.join(recording.command), "line": recording.unreported}
     if exhibit.summary and exhibit.summary.failed:
         return "log-failed", {"file": exhibit.path, "line": exhibit.summary.line}
     if exhibit.tally and exhibit.tally.failed and not citation.tests:
@@ -158,8 +161,9 @@ def _gap(citation: Citation, file: Examined, given: JudgeInput) -> Objection | N
         index = given.cases_by_name(file)
         if absent := [name for name in citation.tests if name not in index]:
             return "test-absent", {"file": exhibit.path, "tests": listed(absent)}
-        if skipped := [case.name for name in citation.tests for case in index[name] if case.outcome == "skipped"]:
-            return "test-skipped", {"tests": listed(skipped)}
+        if skipped := [case for name in citation.tests for case in index[name] if case.outcome == "skipped"]:
+            facts, why = {"tests": listed([case.name for case in skipped])}, skipped[0].message
+            return ("test-unclear", {**facts, "why": why}) if why.startswith(UNCLEAR) else ("test-skipped", facts)
     if (exhibit.tally and not exhibit.tally.passed) or (exhibit.summary and not exhibit.summary.proves):
         return "nothing-passed", {"file": exhibit.path}
     return None

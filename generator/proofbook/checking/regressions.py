@@ -11,7 +11,7 @@ from proofbook.checking import attempts
 from proofbook.checking.citing import full_name
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.earlier_seals import EarlierSeal
-from proofbook.checking.reruns import _lies_in as lies_in
+from proofbook.evidence.cases import stands_for
 from proofbook.model.branch import CardOutcome, Citing, Held, Removal
 from proofbook.model.evidence import Recording
 from proofbook.model.tests import Case
@@ -95,7 +95,7 @@ class _Report:
             return (), None
         if named := self._by_name.get(test.key):
             return [each for each in named if each.file == case.file] or named, None
-        if unloaded := [each for each in self._failed if lies_in(case, each)]:
+        if unloaded := [each for each in self._failed if stands_for(each, case)]:
             return unloaded, None
         if (edits := changed.since_fork) and (found := edits.successors(case, self._cases)):
             return found, None

@@ -1,16 +1,16 @@
 """A test's latest result counts, whatever command ran it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from proofbook.checking import attempts
 from proofbook.checking.citing import by_name, full_name
+from proofbook.checking.latest import LatestResults
+from proofbook.evidence.cases import stands_for
 from proofbook.model.evidence import Citation, Examined, NamedTest, Recording
 from proofbook.model.tests import Case
-
-_Test = tuple[str, str, str]
 
 
 class Reruns:
@@ -19,23 +19,15 @@ class Reruns:
     def __init__(self, recordings: Sequence[Recording], reports: Mapping[str, Examined]) -> None:
         self._reports = reports
         self._makers = {path: r for r in attempts.counted(recordings) for path in r.reports if path in reports}
-        self._results: dict[_Test, dict[str, tuple[str, Case]]] = {}  # by recording, oldest first
-        self._counts: Counter[tuple[str, _Test]] = Counter()
         self._indexes: dict[str, dict[str, list[Case]]] = {}
         self._named: dict[str, set[tuple[str, int]]] = {}
-        if len({recording.id for recording in self._makers.values()}) < 2:
-            return
-        for path, recording in self._makers.items():
-            for case in reports[path].cases:
-                results = self._results.setdefault(_test(case), {})
-                self._counts[recording.id, _test(case)] += 1
-                beside = results.get(recording.id)
-                if case.outcome != "skipped" and not (beside and beside[1].outcome == "failed"):
-                    results[recording.id] = path, case
+        self._has_reruns = len({recording.id for recording in self._makers.values()}) > 1
+        self._latest = LatestResults([(reports[path], r) for path, r in self._makers.items() if self._has_reruns])
+        self._still_open = {failures.id for failures in attempts.open_failures(recordings)}
 
     def applied(self, recording: Recording) -> Recording:
         """The recording, less the tests that a later one has run for the same criterion."""
-        if not self._results or recording.superseded:
+        if not self._has_reruns or recording.superseded:
             return recording
         reports = [path for path in recording.reports if path in self._makers]
         failures = [(path, case) for path in reports for case in self._reports[path].cases if case.outcome == "failed"]
@@ -43,9 +35,11 @@ class Reruns:
         left = [
             case.name for path, case in failures if not (self._later(path, case) or self._has_loaded_since(path, case))
         ]
-        is_whole = bool(failures) and len(failures) >= declared
+        # A clone has only some of a report's failures, and few of its passes.
+        is_listed_as_mended = recording.lists_failures and recording.id not in self._still_open
+        is_mended = is_listed_as_mended or (bool(failures) and len(failures) >= declared and not left)
         taken = self._taken_by_reruns(recording, reports)
-        if is_whole and not left:
+        if is_mended:
             later = (other for other in self._makers.values() if other.sequence > recording.sequence)
             taken |= set(recording.borrowed).intersection(name for r in later for name in attempts.criteria_of(r))
         recording = attempts.without(recording, taken)
@@ -53,13 +47,13 @@ class Reruns:
             recording,
             named=tuple(test for test in recording.named if not self._is_named_later(test)),
             failed_tests=tuple(dict.fromkeys(left))[: len(recording.failed_tests)] or recording.failed_tests,
-            mended=recording.mended or (is_whole and not left),
+            mended=recording.mended or is_mended,
         )
 
     def followed(self, citation: Citation) -> list[Citation]:
         """Cited tests lead to the report that has their latest result. A whole report gains its later failures."""
         path = citation.path
-        if not self._results or path not in self._makers or citation.reproduction:
+        if not self._has_reruns or path not in self._makers or citation.reproduction:
             return [citation]
         names: dict[str, list[str]] = defaultdict(list)
         for name in citation.tests:
@@ -87,34 +81,23 @@ class Reruns:
         return set(recording.answers_for).intersection(*(self._makers[p].answers_for if p else () for p in places))
 
     def _later(self, path: str, case: Case) -> tuple[str, Case] | None:
-        """Another recording's result that counts in place of this one. A skip is no result."""
-        recording = self._makers[path]
-        results = reversed(self._results.get(_test(case), {}).values())
-        found = next((each for each in results if self._stands_in(self._makers[each[0]], recording, case)), None)
-        return found if found and self._makers[found[0]] is not recording else None
-
-    def _stands_in(self, other: Recording, recording: Recording, case: Case) -> bool:
-        if other is recording:
-            return True
-        if case.outcome == "failed" and not attempts.may_follow(other, recording):
-            return False
-        if case.suite == "test" and not case.file:
-            # Node gives only a name, which tests in two files may share.
-            is_part = self._counts[other.id, _test(case)] < self._counts[recording.id, _test(case)]
-            if is_part or not (other.asked == recording.asked or (other.scope and recording.scope)):
-                return False
-        return attempts.may_share_tests(recording, other)
+        """Another recording's result that counts in place of this one."""
+        found = self._latest.of(path, case)
+        return found if found and self._makers[found[0]] is not self._makers[path] else None
 
     def _has_loaded_since(self, path: str, case: Case) -> bool:
         """A file or package that fails to load is written as one test of its name, which never comes again."""
         recording = self._makers[path]
         return any(
-            self._stands_in(other, recording, case)
-            and any(_lies_in(each, case) for each in self._reports[report].cases)
+            self._latest.stands_in(other, recording, case)
+            and (
+                case.name in self._reports[report].empty_suites
+                or any(each.outcome != "skipped" and stands_for(case, each) for each in self._reports[report].cases)
+            )
             for report, other in self._makers.items()
-            if other.sequence > recording.sequence
+            if other.sequence > recording.sequence and (case.is_placeholder or case.name == case.suite)
             # Elsewhere it may stand for a fault that only some of its tests bring out, so the code must have changed.
-            if case.suite == "pytest" or (case.suite == case.name and _digest(other) != _digest(recording))
+            if case.is_outside_pytest_modules or other.code_digest != recording.code_digest
         )
 
     def _is_named_later(self, test: NamedTest) -> bool:
@@ -137,16 +120,3 @@ class Reruns:
         if report not in self._indexes:
             self._indexes[report] = by_name(self._reports[report].cases)
         return self._indexes[report]
-
-
-def _digest(recording: Recording) -> str:
-    return recording.code.digest if recording.code else ""
-
-
-def _lies_in(case: Case, unloaded: Case) -> bool:
-    in_class = unloaded.suite == "pytest" and case.suite.startswith(f"{unloaded.name}.")
-    return case.outcome != "skipped" and (in_class or case.suite == unloaded.name)
-
-
-def _test(case: Case) -> _Test:
-    return case.file, case.suite, case.name

@@ -1,17 +1,42 @@
 """What refuses a card though none of its criteria cites it."""
 
+import hashlib
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from proofbook.checking import attempts
+from proofbook.checking.binding import lineage
 from proofbook.checking.findings import finding, listed
+from proofbook.checking.latest import same_reports
 from proofbook.checking.proofs import JudgeInput, broken_report
+from proofbook.model.evidence import Recording
 from proofbook.model.verdict import Finding, Ruling
 
 
 def uncited_findings(given: JudgeInput, rulings: Sequence[Ruling]) -> list[Finding]:
-    return [*_uncited_failures(given, rulings), *_unfinished(given, rulings), *_uncited_changes(given, rulings)]
+    failures = [*_uncited_failures(given, rulings), *_unfinished(given, rulings)]
+    # While something fails, a test may be absent only because the run did not get as far.
+    is_red = failures or any(ruling.status == "fail" for ruling in rulings)
+    return [*(failures if is_red else _removed_tests(given)), *_uncited_changes(given, rulings)]
+
+
+def set_aside_commands(given: JudgeInput, rulings: Sequence[Ruling]) -> dict[str, tuple[str, ...]]:
+    """The failed commands that `--replace` set aside, by criterion hash, and under "" those of no criterion."""
+    hashes, found = [ruling.hash for ruling in rulings], defaultdict(list)
+    for recording in filter(attempts.is_hidden_failure, given.recordings):
+        follows = lineage((r.criteria for r in given.recordings), hashes)
+        for name in {follows.get(name, name) for name in recording.failed_for}.intersection(hashes) or [""]:
+            found[name].append(shlex.join(recording.command or recording.asked))
+    return {name: tuple(dict.fromkeys(commands)) for name, commands in found.items()}
+
+
+def _removed_tests(given: JudgeInput) -> Iterator[Finding]:
+    lists = attempts.open_failures(given.recordings)
+    if gone := sorted({(t.name, t.suite, t.file) for failures in lists for t in failures.tests if t.is_own}):
+        # An approval is bound to the facts, and `listed` gives only the first names.
+        digest = hashlib.sha256(repr(gone).encode()).hexdigest()[:12]
+        yield finding("failed-test-removed", given.card, tests=listed([name for name, _, _ in gone]), digest=digest)
 
 
 def _uncited_failures(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Finding]:
@@ -37,16 +62,18 @@ def _uncited_failures(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[
 def _unfinished(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Finding]:
     """A run of tests on this code that did not end well may hide a failed test, though no report names one."""
     cited = {given.file(proof.path).exhibit.recording for r in rulings for proof in r.proofs if proof.path}
-    written: set[tuple[str, str]] = set()  # by later recordings
+    whole: list[Recording] = []  # the later ones that wrote their reports
     for recording in reversed(attempts.counted(given.recordings)):
-        log, asked = given.file(recording.log).exhibit, {(recording.folder, name) for name in recording.asked}
-        if not asked:
+        log = given.file(recording.log).exhibit
+        if not recording.asked:
             is_bad = not recording.reports and bool(log.summary and log.summary.failed)
-        elif recording.missing_reports or not (recording.succeeded or recording.failed_tests):
+        elif recording.missing_reports or recording.unreported or not (recording.succeeded or recording.failed_tests):
             # Whatever failed after a clean report, another run of the tests does not mend it.
-            is_bad = bool(recording.reports) or not asked <= written
+            written = {name for later in whole for name in same_reports(later, recording)}
+            is_bad = bool(recording.reports) or not written.issuperset(recording.asked)
         else:
-            is_bad, written = False, written | asked
+            is_bad = False
+            whole.append(recording)
         is_settled = recording.id in cited or attempts.is_replaced(recording) or recording.broken_reports
         if is_bad and not (is_settled or log.outdated_by):
             yield finding("other-command-failed", given.card, command=shlex.join(recording.command))

@@ -22,6 +22,7 @@ def _test(case: Case) -> dict[str, object]:
         "suite": case.suite,
         "filePath": case.file,
         "message": case.message,
+        "type": case.placeholder and f"{case.placeholder} placeholder",
         "flaky": case.flaky,
         "tags": case.properties,
     }

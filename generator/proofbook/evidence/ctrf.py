@@ -10,12 +10,13 @@ from msgspec import Struct
 from proofbook.escapes import without_any_escapes
 from proofbook.evidence import jsonfile
 from proofbook.evidence.cases import EXPECTED_FAILURE, with_run_failure
-from proofbook.model.tests import Case, Outcome
+from proofbook.model.tests import Case, Outcome, Placeholder
 
 # `skipped`, `pending`, `other` and any word that the format lacks are neither.
 _OUTCOMES: dict[str, Outcome] = {"passed": "passed", "failed": "failed"}
 # What the runner itself said of a test that the reporter passed because it was expected to fail.
 _EXPECTED_FAILURES = {"failed", "xfail", "xfailed", "call_xfailed"}
+_PLACEHOLDERS: dict[str | None, Placeholder] = {"file placeholder": "file", "suite placeholder": "suite"}  # of ours
 _WORDS = {
     *("reportFormat", "CTRF", "results", "tool", "summary", "tests", "name", "status", "rawStatus", "path"),
     *_OUTCOMES,
@@ -36,6 +37,7 @@ class _Test(Struct, rename="camel"):
     file_path: str | None = None
     message: str | None = None
     trace: str | None = None
+    type: str | None = None
     flaky: bool | None = None
     retries: int | None = None
     retry_attempts: list[object] | None = None
@@ -113,4 +115,5 @@ def _case(test: _Test) -> Case:
         message=without_any_escapes(detail if headline in detail else f"{headline}\n{detail}").strip(),
         properties=(*(test.tags or ()), *properties),
         attachments=tuple(item.path for item in test.attachments or () if item.path),
+        placeholder=_PLACEHOLDERS.get(test.type, ""),
     )

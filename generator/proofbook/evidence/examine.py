@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from itertools import filterfalse
 from pathlib import Path
 from typing import BinaryIO
 
@@ -43,7 +44,12 @@ def examine(source: Path, name: str, command_output: bool = False) -> Examined:
             exhibit = replace(exhibit, kind="file", format="PDF" if start.startswith(b"%") else "zip")
         else:
             exhibit, cases = _text_file(exhibit, stream, start)
-    return Examined(exhibit, cases, source)
+    empty = frozenset(case.suite for case in cases if _is_empty_suite(case))
+    return Examined(exhibit, tuple(filterfalse(_is_empty_suite, cases)) if empty else cases, source, empty)
+
+
+def _is_empty_suite(case: Case) -> bool:
+    return bool(case.placeholder) and case.outcome == "skipped"
 
 
 def may_show_pictures(head: bytes) -> bool:
@@ -75,7 +81,9 @@ def _text_file(exhibit: Exhibit, stream: BinaryIO, start: bytes) -> tuple[Exhibi
         return _other_file(exhibit, stream, start, text), ()
     if (cases := form.read(text)) is None:
         return replace(exhibit, fault="corrupt", format=form.name), ()
-    return replace(exhibit, kind="report", tally=Tally.of(cases), format=form.name), tuple(cases)
+    return replace(
+        exhibit, kind="report", tally=Tally.of(filterfalse(_is_empty_suite, cases)), format=form.name
+    ), tuple(cases)
 
 
 def _other_file(exhibit: Exhibit, stream: BinaryIO, start: bytes, text: str) -> Exhibit:

@@ -144,7 +144,7 @@ def _package_cases(events: list[_GoTestEvent], end: _GoTestEvent, build: str) ->
         cases.append(Case(test, outcome, end.package, "", seconds, False, message, tuple(properties.get(test, ()))))
     if end.action == "fail":
         return with_run_failure(cases, end.package, message_of(build, "".join(output[""])))
-    return cases
+    return cases if end.action == "pass" or cases else [Case(end.package, "skipped", end.package, placeholder="suite")]
 
 
 def _parents(test: str) -> list[str]:

@@ -8,8 +8,17 @@ from xml.etree.ElementTree import Element
 from msgspec.structs import replace
 
 from proofbook.escapes import without_any_escapes
-from proofbook.evidence.cases import EXPECTED_FAILURE, group_properties, number, with_run_failure
-from proofbook.model.tests import Case, Outcome
+from proofbook.evidence.cases import (
+    CRITERION_NUMBER,
+    EXPECTED_FAILURE,
+    UNCLEAR,
+    group_properties,
+    number,
+    run_failure,
+    with_run_failure,
+)
+from proofbook.evidence.xmlfile import NODE_COUNTS
+from proofbook.model.tests import Case, Outcome, Placeholder
 
 ROOT = r"testsuites?(?![\w.:-])"
 
@@ -26,13 +35,39 @@ _SKIP_COUNTS = ("skipped", "skips", "skip", "disabled", "ignored")
 # Properties that mark a test as expected to fail. Playwright writes such a test as a pass.
 _EXPECTED_FAILURES = {"fail", "xfail"}
 _DENIALS = {"false", "no", "0"}
+# The names under which runners write the failure of a hook, a fixture or a class.
+_NO_TEST = (
+    r'(?s)|.*"(?:before|after) (?:each|all)" hook.*|initializationError|executionError|classMethod'
+    r"|(?:setUp|tearDown)(?:Class|Module)\b.*"
+)
+_SCRIPT = r"(?:(?:/|[A-Z]:\\).*|\S+)\.[cm]?[jt]sx?"
 
 WORDS = {*_PASSING_WORDS, *_FAILING_WORDS, *_EXPECTED_FAILURES, "pytest", "jest tests"}
-KEYS = {"status", "result", "name", "tests", "failures", "errors", "time", *_SKIP_COUNTS}
+KEYS = {"status", "result", "name", "tests", "failures", "errors", "time", *_SKIP_COUNTS, *NODE_COUNTS.values()}
 
 
 def read(root: Element) -> list[Case]:
-    return _suite_cases(root, "", "", (), jest=root.get("name") == "jest tests")
+    cases = _suite_cases(root, "", "", (), jest=root.get("name") == "jest tests")
+    return _as_node_counts(cases, root) if NODE_COUNTS["pass"] in root.attrib else cases
+
+
+def _as_node_counts(cases: list[Case], root: Element) -> list[Case]:
+    """Node writes an empty `describe` like a passed test, and a test with subtests like a group, with no result."""
+    passed, failed, cancelled = (number(root.get(key)) or 0 for key in NODE_COUNTS.values())
+    if sum(case.outcome == "passed" for case in cases) > passed:
+        message = f"{UNCLEAR}an empty `describe` that Node counted in this run. Remove that, or use `describe.skip`."
+        # The counts do not say which it is. Among real passes, only one that names a criterion can do harm.
+        cases = [
+            replace(case, outcome="skipped", message=message)
+            if case.outcome == "passed"
+            and (not passed or re.search(CRITERION_NUMBER, f"{case.properties} {case.name}"))
+            else case
+            for case in cases
+        ]
+    parents = sum(suite.find(".//failure") is not None for suite in root.iter("testsuite"))
+    if failed + cancelled > parents + sum(case.outcome == "failed" for case in cases):
+        cases.append(run_failure("", "A test with subtests failed by itself, and Node does not say which."))
+    return cases
 
 
 def _suite_cases(suite: Element, name: str, file: str, groups: tuple[str, ...], *, jest: bool) -> list[Case]:
@@ -48,7 +83,7 @@ def _suite_cases(suite: Element, name: str, file: str, groups: tuple[str, ...], 
                 cases += _suite_cases(child, name, file, groups, jest=False)
         elif child.tag in _FAILURES:
             if suite.tag != "testcase":
-                cases.append(Case(name or "test suite", "failed", name, file, message=_message(child)))
+                cases.append(run_failure(name, _message(child), file))
         elif len(child) or child.tag == "testsuite":
             cases += _suite_cases(child, name, file, groups, jest=jest)
     if suite.tag == "testsuite" and (jest or all(case.suite == case.name for case in cases)):
@@ -88,7 +123,7 @@ def _without_todos(cases: list[Case], counted: float | None) -> list[Case]:
         return cases
     suspects = {n for n, case in enumerate(cases) if case.outcome == "passed" and not case.seconds}
     certain = len(suspects) <= len(cases) - counted
-    message = "test.todo" if certain else "Cannot be told from a test.todo in its file. Write or skip those tests."
+    message = "test.todo" if certain else f"{UNCLEAR}a test.todo in its file. Write or skip those tests."
     return [
         replace(case, outcome="skipped", message=message) if n in suspects else case for n, case in enumerate(cases)
     ]
@@ -108,7 +143,9 @@ def _case(element: Element, suite: str, file: str, groups: tuple[str, ...]) -> C
     if "\\" in name and "[" in name:
         name = re.sub(_PYTHON_ESCAPE, lambda escape: chr(int(escape[0][2:], 16)), name)
     if not name and suite == "pytest":
-        return Case("test run", "failed", suite, file, message="pytest was interrupted during a test.")
+        return Case(
+            "test run", "failed", suite, file, message="pytest was interrupted during a test.", placeholder="suite"
+        )
     round_it = group_properties(groups, suite, file)
     if not (len(element) or "status" in attributes or "result" in attributes):
         return Case(name, "passed", suite, file, number(get("time")), properties=round_it)
@@ -137,7 +174,17 @@ def _case(element: Element, suite: str, file: str, groups: tuple[str, ...]) -> C
         message=message,
         properties=(*round_it, *properties),
         attachments=tuple(dict.fromkeys(note for kind, note in notes if kind == "ATTACHMENT")),
+        placeholder=_placeholder(name, suite) if outcome == "failed" else "",
     )
+
+
+def _placeholder(name: str, suite: str) -> Placeholder:
+    """A file is told apart only where the tests in it can be known again, once it loads."""
+    is_script = re.fullmatch(_SCRIPT, name)
+    if (suite == "pytest" and name != "internal") or (is_script and name == suite):
+        return "file"
+    is_unloaded = suite in ("pytest", "Test suite failed to run") or (is_script and suite == "test")
+    return "suite" if is_unloaded or re.fullmatch(_NO_TEST, name) else ""
 
 
 def _expects_failure(note: str) -> bool:

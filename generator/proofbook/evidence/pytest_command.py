@@ -48,6 +48,10 @@ def with_report(command: Sequence[str], spare: str) -> tuple[Sequence[str], str]
     return [*command[:start], f"--junitxml={spare}", *command[start:]], spare
 
 
+def is_pytest(command: Sequence[str]) -> bool:
+    return bool(_options_start(command))
+
+
 def _options_start(command: Sequence[str]) -> int:
     for n, (before, word) in enumerate(zip(["", *command], command, strict=False)):
         if word.startswith("-") or re.match(r"\w+=", word) or re.fullmatch(_TAKES_VALUE, before):

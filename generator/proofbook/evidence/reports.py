@@ -65,15 +65,6 @@ def is_report(head: bytes) -> bool:
     return format_of(document(head)) is not None
 
 
-def read_report(data: bytes) -> tuple[Case, ...] | None:
-    """Every case, duplicates included. None if the report cannot be read, which is not the same as empty."""
-    if len(data) > MOST_REPORT_BYTES:
-        return None
-    text = document(data)
-    cases = form.read(text) if (form := format_of(text)) else None
-    return None if cases is None else tuple(cases)
-
-
 def rewrite_report(data: bytes, change: Callable[[str], str]) -> bytes:
     """The report with `change` applied to each of its texts, and the same outcomes. The same bytes if none changed."""
 

@@ -35,6 +35,10 @@ _SAYS_FAILED = (
     r"| failed (?:at|after) |Some tests failed|summary: Aborted"
 )
 
+_BANNER = r"=+ test session starts|RUN +v|TAP version"  # printed once, so that a second begins another run
+_TELLS_OF_FAILURE = r"(?:--- )?FAIL|ERROR"  # other runners print the like, so it shows no run to have begun
+_MOST_NESTED = 20
+
 # Lines of tests that the summary counts as passes: CTest's skips, and what Playwright expected to fail.
 _FALSE_PASSES = {"ctest": r"\n.* Test +#\d+: .*\*\*\*Skipped ", "playwright": r"\n *+[✘x] ++\d++ .*›"}
 _RETRIES = (
@@ -103,6 +107,44 @@ def _failure(log: str, marks: list[_Mark]) -> str:
     if any(mark.runner.name == "tap" for mark in marks) and (line := tallies.failed_tap_line(log)):
         return line
     return next((header for header, code in re.findall(_ROLL_HEADER, log) if code != "0"), "")
+
+
+def outer_failure(text: str) -> str:
+    """The line of the first run that failed, less the runs that a test printed within a run that passed."""
+    # Where a test prints a run, that starts on the line of the outer run's dots.
+    log = re.sub(r"(?<=[^=\s])(?==++ test session starts)", "\n", plain_lines(_without_go_events(text)))
+    begun: list[tuple[_Mark, int]] = []  # the runs under way, each with the number of failures before it
+    failures: list[_Mark] = []
+    for mark in _unindented_marks(log):
+        own = [n for n, (start, _) in enumerate(begun) if start.runner is mark.runner]
+        if mark.kind in ("opens", "runs"):
+            is_new = re.match(_BANNER, mark.text) or not (own or re.match(_TELLS_OF_FAILURE, mark.text))
+            begun += [(mark, len(failures))] if is_new and len(begun) < _MOST_NESTED else []
+            continue
+        if mark.kind != "closes" or _is_red(mark):
+            failures.append(mark)
+        if own and mark.kind != "spoils" and _ends(mark, begun[own[-1]][0]):
+            before = begun[own[-1]][1]
+            del begun[own[-1] :]
+            if mark.kind == "closes" and not _is_red(mark):
+                failures[before:] = [
+                    f for f in failures[before:][-1:] if f.kind == "spoils" and f.runner is mark.runner
+                ]
+    return _one_line(failures[0].text) if failures else ""
+
+
+def _unindented_marks(log: str) -> list[_Mark]:
+    """Runners indent what a test prints; only nextest indents its own summary as far. A failed TAP line is one too."""
+    marks = [m for m in _marks(log) if m.runner.name == "nextest" or not log.startswith(("    ", "\t"), m.start + 1)]
+    tap = next((mark.runner for mark in marks if mark.runner.name == "tap"), None)
+    if tap and (line := tallies.failed_tap_line(log)):
+        marks.append(_Mark(tap, "spoils", log.find(line), line))
+    return sorted(marks, key=lambda mark: mark.start)
+
+
+def _ends(end: _Mark, start: _Mark) -> bool:
+    """pytest draws rails round both ends of a run, or round neither."""
+    return end.runner.name != "pytest" or end.kind != "closes" or end.text.startswith("=") == start.text.startswith("=")
 
 
 def crash(text: str) -> Summary | None:

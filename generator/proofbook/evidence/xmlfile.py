@@ -8,6 +8,8 @@ from proofbook.escapes import without_any_escapes
 from proofbook.evidence.cases import number
 
 DEEPEST_NESTING = 100
+# Node gives its totals in comments. They become attributes of the root, so that a masked copy keeps them.
+NODE_COUNTS = {word: f"node-{word}" for word in ("pass", "fail", "cancelled")}
 
 _PROLOGUE = r"(?s)(?>(?:\s+|<\?.*?\?>|<!--.*?-->|<!(?i:DOCTYPE)[^\[>]*(?:\[.*?\]\s*)?>)*)"
 _ILLEGAL_CHARACTER = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
@@ -41,6 +43,9 @@ def parse(text: str) -> Element | None:
         root = fromstring(document.encode(errors="replace").translate(None, _ILLEGAL_BYTES).decode())
     except ParseError:
         return None
+    if (totals := document.rfind("<!-- pass ")) >= 0:
+        counts = re.findall(r"<!-- (\w+) (\d+) -->", document[totals : totals + 200])
+        root.attrib.update({NODE_COUNTS[word]: count for word, count in counts if word in NODE_COUNTS})
     if "xmlns" in document:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]

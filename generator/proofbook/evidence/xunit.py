@@ -27,7 +27,7 @@ def _assembly_cases(assembly: Element) -> list[Case]:
     # Failures outside any test, such as a fixture's clean-up.
     for holder in (*assembly.iterfind("errors/error"), *assembly.iterfind("class[failure]")):
         title = holder.get("name") or holder.get("type") or "error"
-        cases.append(Case(title, "failed", name, message=_message(holder)))
+        cases.append(Case(title, "failed", name, message=_message(holder), placeholder="suite"))
     if any(number(part.get(key)) for part in (assembly, *assembly) for key in _FAILURE_COUNTS):
         return with_run_failure(cases, name)
     return cases

@@ -94,6 +94,34 @@ class Exhibit(Struct, frozen=True, omit_defaults=True):
     excerpt: Log | None = None
 
 
+class FailedTest(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """A test that has not passed since it failed."""
+
+    name: str
+    suite: str = ""
+    file: str = ""
+    is_own: bool = False  # the card's, so that it may not go without a person's word
+    family: int = 1  # how many cases its function had, as with parameters
+    shape: str = ""  # of its definition, which a new name or place does not change
+    alike: int = 1  # how many cases had that shape
+
+    @property
+    def case(self) -> Case:
+        return Case(self.name, "failed", self.suite, self.file)
+
+
+class Failures(Struct, frozen=True, omit_defaults=True):
+    """The tests that last failed in one recording, and what tells where it ran."""
+
+    id: str
+    identity: str
+    tests: tuple[FailedTest, ...]
+    folder: str = ""
+    scope: tuple[str, ...] = ()
+    asked: tuple[str, ...] = ()
+    code_digest: str = ""
+
+
 class Recording(Struct, frozen=True, omit_defaults=True):
     """One command that `record` ran, with what it proves for one card."""
 
@@ -114,6 +142,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     expected_exit: int = 0
     reports: tuple[str, ...] = ()
     failed_tests: tuple[str, ...] = ()  # the first few, by name
+    unreported: str = ""  # the line of a failed summary in its output, which no report of it explains
     missing_reports: tuple[str, ...] = ()  # asked for, but not written by the command
     broken_reports: tuple[str, ...] = ()  # written, but empty, cut or unreadable
     attachments: dict[str, tuple[str, ...]] = {}  # test name -> files; "" for screenshots that the command saved
@@ -127,18 +156,25 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     named: tuple[NamedTest, ...] = ()
     flaky: tuple[str, ...] = ()  # tests that the runner's output shows to have passed on a retry
     replace: bool = False
+    open_failures: tuple[Failures, ...] = ()  # its own, and those of the recordings that it knew, which then drop them
+    lists_failures: bool = False  # each of its own failures went into `open_failures`
 
     # What other recordings have made of it.
     inherited: tuple[str, ...] = ()  # criteria that earlier attempts were given
     borrowed: tuple[str, ...] = ()  # criteria whose tests an earlier attempt ran, and this one did not reach
     yielded: tuple[str, ...] = ()  # criteria of `proves` that a later recording answers for
     set_aside: tuple[str, ...] = ()  # criteria for which `--replace` put another command in its place
+    failed_for: tuple[str, ...] = ()  # those that it had been failing for; "" if it had none
     superseded: bool = False  # a later attempt has taken all of it over
     mended: bool = False  # each test that failed in it has been run again
 
     @property
     def succeeded(self) -> bool:
         return self.exit_code == self.expected_exit
+
+    @property
+    def code_digest(self) -> str:
+        return self.code.digest if self.code else ""
 
     @property
     def answers_for(self) -> tuple[str, ...]:
@@ -153,6 +189,7 @@ class Examined(Struct, frozen=True):
     exhibit: Exhibit
     cases: tuple[Case, ...] = ()
     source: Path | None = None  # where it lies; None when there is nothing to read
+    empty_suites: frozenset[str] = frozenset()  # packages that were built and have no tests
 
 
 class Picture(Struct, frozen=True):

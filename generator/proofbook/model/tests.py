@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 Outcome = Literal["passed", "failed", "skipped"]
+Placeholder = Literal["", "file", "suite"]
 
 
 class Case(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -20,6 +21,22 @@ class Case(Struct, frozen=True, omit_defaults=True, gc=False):
     message: str = ""  # why it failed or was skipped
     properties: tuple[str, ...] = ()  # `name=value`, and tags
     attachments: tuple[str, ...] = ()  # paths as the report gives them
+    placeholder: Placeholder = ""  # no test, but a file that did not load, or a fault round the tests such as a hook's
+
+    # These go by the suite's name, which the cases of older records have too.
+    @property
+    def is_placeholder(self) -> bool:
+        return bool(self.placeholder) or self.is_outside_pytest_modules
+
+    @property
+    def is_outside_pytest_modules(self) -> bool:
+        """pytest gives no class to an interrupt, nor to a file that did not load."""
+        return self.suite == "pytest"
+
+    @property
+    def is_from_node(self) -> bool:
+        """Node calls every test's class `test`."""
+        return self.suite == "test"
 
 
 class Tally(Struct, frozen=True):

@@ -75,6 +75,7 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
     note: str = ""
     reason: str = ""  # why evidence older than the code was accepted
     proofs: tuple[Proof, ...] = ()
+    set_aside: tuple[str, ...] = ()  # commands that were failing for it when `--replace` put another in their place
 
 
 class Requirement(Struct, frozen=True, omit_defaults=True):
@@ -94,6 +95,7 @@ class Judgement(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     requirements: tuple[Requirement, ...] = ()
     tests: Tally = Tally()
+    set_aside: tuple[str, ...] = ()  # like a ruling's, of the commands that were for no criterion
     words: tuple[Word, ...] = ()  # what they answer is no longer among the findings
 
     @property

@@ -20,7 +20,8 @@ from proofbook import files
 from proofbook.checking import paths
 from proofbook.evidence import pytest_command, summaries
 from proofbook.evidence.capture import capture
-from proofbook.model.evidence import FRESH_REPORT, PYTEST_REPORT, Recording
+from proofbook.evidence.examine import examine
+from proofbook.model.evidence import FRESH_REPORT, PYTEST_REPORT, Examined, Recording
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker, secret_values
 from proofbook.project.layout import Layout
@@ -28,7 +29,7 @@ from proofbook.steps.intake import Intake, Watch, log_name
 from proofbook.store.recordings import new_id
 
 MOST_FAILURES_NAMED = 20
-RETRY_LOG_BYTES = 8 * files.MB  # the end of the log that is searched for retries
+LOG_END_BYTES = 8 * files.MB  # how much of a log is searched for retries, and for runs within runs
 
 _PACKAGE_FILES = (
     "package.json",
@@ -39,6 +40,7 @@ _PACKAGE_FILES = (
     "build.gradle",
     "build.gradle.kts",
 )
+_ONE_RUNNER = r"(?:(?:npx|pnpm|yarn|bunx|exec|env|\w+=\S*) )*(?:\S*/)?(?:vitest|jest|mocha|node --test|go test)(?!\S)"
 # With these, the same words run other tests each time.
 _PICKS_BY_HISTORY = re.compile(
     r"--(?:lf|last-failed|sw|stepwise|testmon|picked|changed(?:Since)?|only-?(?:changed|failures)|next-failure)(?![\w-])",
@@ -57,6 +59,7 @@ class Invocation(Struct, frozen=True):
 class Execution(Struct, frozen=True):
     recording: Recording  # with no criteria yet
     intake: Intake
+    log: Examined
     retried: Sequence[str]  # tests that the output shows to have been tried again
 
 
@@ -127,6 +130,7 @@ def execute(
         seconds = round(time.monotonic() - clock, 3)
         intake.take_reports(watches)
         failed = (case.name for cases in intake.reports.values() for case in cases if case.outcome == "failed")
+        output = examine(intake.log, intake.log_name, command_output=True)
         recording = replace(
             announced,
             id=name,
@@ -135,12 +139,15 @@ def execute(
             exit_code=code,
             reports=tuple(intake.reports),
             failed_tests=tuple(dict.fromkeys(failed))[:MOST_FAILURES_NAMED],
+            unreported=_unreported(command, intake, output.exhibit.failure) if code == invocation.expected_exit else "",
             missing_reports=tuple(intake.missing),
             broken_reports=tuple(dict.fromkeys(intake.broken))[:MOST_FAILURES_NAMED],
             attachments=intake.attachments,
             hashes={path: files.fingerprint(intake.folder / path)[0] for path in intake.stored},
         )
-        yield Execution(recording, intake, _retried(intake.log) if intake.reports else ())
+        yield Execution(
+            recording, intake, output, summaries.retried_tests(_end_of(intake.log)) if intake.reports else ()
+        )
 
 
 def _with_reports(invocation: Invocation, spare: str) -> tuple[Sequence[str], Sequence[str]]:
@@ -173,10 +180,21 @@ def _is_package(folder: Path) -> bool:
     return any(os.path.isfile(folder / name) for name in _PACKAGE_FILES)
 
 
-def _retried(log: Path) -> Sequence[str]:
+def _unreported(command: Sequence[str], intake: Intake, failure: str) -> str:
+    """A failed summary that no report explains. One runner's exit code speaks for all that its tests print."""
+    if not (failure and intake.reports):
+        return failure
+    cases = (case for cases in intake.reports.values() for case in cases)
+    is_one_runner = pytest_command.is_pytest(command) or re.match(_ONE_RUNNER, " ".join(command))
+    if is_one_runner or any(case.outcome == "failed" or case.flaky for case in cases):
+        return ""
+    return failure if intake.log.stat().st_size > LOG_END_BYTES else summaries.outer_failure(_end_of(intake.log))
+
+
+def _end_of(log: Path) -> str:
     with log.open("rb") as stream:
-        stream.seek(max(log.stat().st_size - RETRY_LOG_BYTES, 0))
-        return list(summaries.retried_tests(stream.read().decode(errors="replace")))
+        stream.seek(max(log.stat().st_size - LOG_END_BYTES, 0))
+        return stream.read().decode(errors="replace")
 
 
 def _local_key(layout: Layout) -> bytes:

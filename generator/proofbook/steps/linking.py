@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from proofbook.checking import attempts, extracts, naming
+from proofbook.checking import attempts, extracts, naming, open_failures
 from proofbook.checking.citing import function_name, shortest_names
 from proofbook.checking.collect import as_recorded
+from proofbook.checking.owntests import OwnTests
 from proofbook.checking.requirements import DECLARED_COMMANDS
 from proofbook.errors import ProofbookError
 from proofbook.evidence.examine import examine
@@ -45,33 +46,44 @@ def given_to(
 
 
 def next_in(store: CardStore, recording: Recording) -> Recording:
-    failed = (r.id for r in attempts.counted(attempts.settled(store.recordings)) if attempts.has_failed(r))
+    counted = attempts.counted(attempts.settled(store.recordings))
+    knew = dict.fromkeys((*recording.knew, *(r.id for r in counted if attempts.must_be_known(r))))
     sequence = max((earlier.sequence for earlier in store.recordings), default=0) + 1
-    return replace(recording, sequence=sequence, knew=tuple(dict.fromkeys((*recording.knew, *failed))))
+    return replace(recording, sequence=sequence, knew=tuple(knew), open_failures=tuple(attempts.open_failures(counted)))
 
 
 def with_tests(
-    recording: Recording, execution: Execution, store: CardStore, criteria: Sequence[Criterion], namer: naming.Namer
+    recording: Recording,
+    execution: Execution,
+    store: CardStore,
+    criteria: Sequence[Criterion],
+    namer: naming.Namer,
+    tests: OwnTests,
 ) -> Recording:
-    """With the tests that name the card's criteria, and those that passed only on a retry."""
-    known = naming.known_bindings(criteria, store.map.claims if store.map else (), store.recordings, rebind=True)
+    """With the tests that name the card's criteria, those that passed only on a retry, and those still failing."""
+    claims = store.map.claims if store.map else ()
+    known = naming.known_bindings(criteria, claims, store.recordings, rebind=True)
     named: list[NamedTest] = []
     for path, cases in execution.intake.reports.items():
         suites = dict(zip(shortest_names(cases), (case.suite for case in cases), strict=True))
         named += [replace(test, suite=suites[test.test]) for test in namer.named(cases, path, known, recorded=True)]
     # Failing and then passing on the same code is a retry too.
-    code = recording.code and recording.code.digest
-    failed = {name for r in store.recordings if code and r.code and r.code.digest == code for name in r.failed_tests}
-    passed = (case for cases in execution.intake.reports.values() for case in cases if case.outcome == "passed")
+    code = recording.code_digest or None
+    failed = {name for r in store.recordings if r.code_digest == code for name in r.failed_tests}
+    failed.update(test.name for each in recording.open_failures if each.code_digest == code for test in each.tests)
+    ran = [case for cases in execution.intake.reports.values() for case in cases]
+    passed = (case for case in ran if case.outcome == "passed")
     flaky = (case.name for case in passed if case.name in failed or any(_is_retry(case, n) for n in execution.retried))
-    return replace(recording, named=tuple(named), flaky=tuple(flaky))
+    recording = replace(recording, named=tuple(named), flaky=tuple(flaky))
+    is_given = bool(recording.proves or attempts.settled([*store.recordings, recording])[-1].inherited)
+    return open_failures.with_results(recording, ran, claims, tests, is_given=is_given)
 
 
 def extracts_of(recording: Recording, execution: Execution, masker: Masker) -> tuple[Exhibit, ...]:
     """What lets a clone judge the recording, though git gets none of its logs and reports."""
     found = []
     for name in recording.hashes:
-        file = examine(execution.intake.folder / name, name, command_output=name == recording.log)
+        file = execution.log if name == recording.log else examine(execution.intake.folder / name, name)
         file = as_recorded(file, recording, masker)
         exhibit = extracts.with_extract(
             file, [recording], (), extracts.NOTE_EXCERPT_BYTES * (name == recording.log), masker

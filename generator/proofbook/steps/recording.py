@@ -118,10 +118,9 @@ def _finish(
         if any(execution.intake.reports.values()):
             known, criteria = after.catalog.ids, spec.criteria if spec else ()
             change = change_of(card, past, code_of(after.tree, store, spec))
-            namer = naming.Namer(
-                card.id, known, criteria, OwnTests(after.repo, known, change, past.first_recorded).owns
-            )
-            recording = linking.with_tests(recording, execution, store, criteria, namer)
+            tests = OwnTests(after.repo, known, change, past.first_recorded)
+            namer = naming.Namer(card.id, known, criteria, tests.owns)
+            recording = linking.with_tests(recording, execution, store, criteria, namer, tests)
         recording = replace(recording, exhibits=linking.extracts_of(recording, execution, after.masker))
         shutil.copytree(execution.intake.folder, staged, dirs_exist_ok=True)
         writer.add_recording(writer.open_run(store.chosen_run(None)), recording, Path(staged))

@@ -57,7 +57,7 @@ class DefinitionIndex:
         if place := self.places.stated(case):
             return self._best(case, place.paths, place.suite, in_these=True)
         groups = (text.removeprefix(GROUP) for text in case.properties if text.startswith(GROUP))
-        text = " ".join([*groups, case.name] if case.suite == "test" else [case.suite, case.name])
+        text = " ".join([*groups, case.name] if case.is_from_node else [case.suite, case.name])
         found = (self._best(case, paths, case.suite, in_these=False) for paths in self.places.spelling(text))
         return next(filter(None, found), [])
 
