@@ -105,6 +105,8 @@ class Sandbox:
     def write(self, name, content):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file():
+            path.chmod(path.stat().st_mode | 0o200)  # a sealed run's supplied files are read-only
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 

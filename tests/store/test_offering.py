@@ -127,7 +127,8 @@ def test_init_covers_the_runs_that_another_tool_will_make_until_they_are_examine
     box.supply(f"{CARD}-report.html", "<p>Another tool's page", run=run)
     assert offered(box) == ["spec.md"]
     box.build()
-    assert offered(box) == [f"RUN/{CARD}-report.html", "RUN/evidence/b.log", "spec.md"]
+    assert offered(box)[:-1] == [f"RUN/{CARD}-report.html", "RUN/evidence/b.log", "spec.md"]
+    assert offered(box)[-1].startswith("withheld/") and exposed(box) == set()
 
 
 def test_commit_pages_gives_rolls_gate_all_that_it_looks_for_in_a_clone(box):

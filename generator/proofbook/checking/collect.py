@@ -22,7 +22,8 @@ from proofbook.model.evidence import Claim, Examined, Exhibit, Recording
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
-from proofbook.store.locate import EVIDENCE_FOLDERS, Locator, Place
+from proofbook.store.ignoring import EVIDENCE_FOLDERS
+from proofbook.store.locate import Locator, Place
 from proofbook.store.manifest import captured_command
 from proofbook.store.runs import Run, newest_finished
 

@@ -28,7 +28,7 @@ class Dating:
 
     def code_of(self, place: Place, exhibit: Exhibit) -> CodeState | None:
         run = place.run
-        if place.sealed and place.sealed.sha256 == exhibit.sha256:
+        if place.sealed and place.sealed.sha256 == exhibit.sha256 and not (run and run.kind == "unsealed"):
             return place.sealed.code
         # A check that is run again may well give the same bytes. Put into a new run, they are taken as new.
         is_in_open_run = run is not None and run.kind == "open" and run == self._home

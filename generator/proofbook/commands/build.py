@@ -61,7 +61,7 @@ def _keep_from_git(project: Snapshot, out: Path) -> None:
     """--with-images opens the pages, and never the repository."""
     from proofbook.steps.offer import keep_out_of_git
 
-    if not keep_out_of_git(project, out):
+    if not keep_out_of_git(project, out, is_folder=True):
         problem = "git would take this site with its pictures, in a repository that is not known to be private"
         cure = "Give --out a folder that git does not track, or set the waiver in local.yaml."
         raise ProofbookError("OUTPUT_EXPOSED", problem, cure, path=out)

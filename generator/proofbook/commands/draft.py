@@ -9,6 +9,7 @@ from proofbook.checking.assess import draft_map
 from proofbook.model.cards import Card, Criterion
 from proofbook.model.evidence import Claim
 from proofbook.steps.collect import collect_card
+from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store import acmap
@@ -32,7 +33,7 @@ def draft(project: Snapshot, card_id: str, *, dry_run: bool = False) -> Draft:
     with writing(project.layout, card, project.checkout) as writer:
         drafted = _drafted(project, writer.store)
         changed = writer.save_map(drafted.claims)
-        project.offerer.offer_cards([writer.store])
+        offer_stores(project, [writer.store])
     return replace(drafted, changed=changed)
 
 

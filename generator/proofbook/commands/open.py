@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from proofbook.model.cards import Card
+from proofbook.steps.offer import offer_stores
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store.card import CardStore
 from proofbook.store.writer import writing
@@ -12,5 +13,5 @@ def open_run(project: Snapshot, card_id: str) -> tuple[Card, Path]:
     card = project.catalog.find(card_id)
     with writing(project.layout, card, project.checkout) as writer:
         run = writer.open_run(writer.store.chosen_run(None))
-        project.offerer.offer_cards([CardStore(project.layout, card, project.checkout)])
+        offer_stores(project, [CardStore(project.layout, card, project.checkout)])
     return card, run

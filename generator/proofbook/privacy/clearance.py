@@ -19,6 +19,7 @@ from proofbook.project.layout import Layout
 from proofbook.project.settings import read_local, remember_visibility
 from proofbook.store import audit_log
 from proofbook.store.generated import GeneratedFiles
+from proofbook.store.unseen import UnseenFiles
 
 if TYPE_CHECKING:
     from proofbook.privacy.forge import Exposure
@@ -47,6 +48,7 @@ class PictureGate:
         if self._answer is None:
             local = read_local(self._layout)
             self._answer = self._ask_among_workers(self._shared, local) if self._shared else self._ask(local), local
+            self._tell_git(self.decide().allowed)
         return self._answer
 
     @contextmanager
@@ -69,6 +71,21 @@ class PictureGate:
             self._generated.ignore()
             tracked = is_tracked(self._repo, self._layout.audit_log)
             audit_log.log_use(self._layout, cleared, command, cards, tracked=tracked)
+
+    def _tell_git(self, allowed: bool) -> None:
+        """Whichever command learns that pictures may no longer go to git takes them all back."""
+        from proofbook.privacy.withdrawing import withdraw_pictures
+
+        unseen = UnseenFiles(self._layout)
+        # Where nothing can be written, nothing can be committed.
+        with suppress(OSError):
+            if allowed:
+                unseen.allow_pictures()
+                return
+            if not unseen.hides_pictures():
+                with files.locked(self._layout.cache, "withdrawing"):
+                    withdraw_pictures(self._layout)
+            unseen.withhold_pictures()
 
     def _ask_among_workers(self, folder: Path, local: Local) -> "Exposure":
         from proofbook.privacy.forge import Exposure

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -26,7 +26,10 @@ from proofbook.store import ignoring, offers, runs, shared_list
 from proofbook.store.card import CardStore
 from proofbook.store.generated import Exclusions
 from proofbook.store.ignoring import RunNote
+from proofbook.store.recordings import RECORDING_ID
 from proofbook.store.runs import Run
+from proofbook.store.unseen import UnseenFiles, is_picture_name
+from proofbook.store.writer import make_read_only
 
 Hold = Literal["", "picture", "secret"]  # why a file stays out of git
 
@@ -44,6 +47,7 @@ class Offerer:
         self._exclusions = Exclusions(repo)
         self._holds: dict[Path, Hold] = {}
         self._ignored: dict[Path, bool] = {}
+        self.unseen = UnseenFiles(layout)
         self.pictured: set[Path] = set()  # the folders that hold a file for which the gate was asked
 
     def look_ahead(self) -> None:
@@ -91,6 +95,8 @@ class Offerer:
 
     def offer_cards(self, stores: Sequence[CardStore]) -> None:
         """Bring these cards' ignore files up to date. Their locks must be held."""
+        with suppress(OSError):
+            self.unseen.hide()
         found = [
             (s, run, self._present(s, run))
             for s in stores
@@ -106,8 +112,10 @@ class Offerer:
                 for run in store.folders:
                     if run.kind == "leftover" and run.note is None:
                         ignoring.offer_only(run.path, (), RunNote(finished=True))
+                    elif run not in store.own_runs and any(map(is_picture_name, ignoring.offered(run.path))):
+                        self._allows_pictures(run.path.resolve())  # a stash may bring them back
                 for folder, names in offers.other_files(store):
-                    self.hold_back(store.card.id, folder, names)
+                    self.hold_back(store.card.id, folder, names, of_card=True)
 
     @contextmanager
     def _warning_of(self, store: CardStore) -> Iterator[None]:
@@ -117,10 +125,10 @@ class Offerer:
         except OSError as error:
             self._notices.warn(f"What git is offered of {store.card.id} could not be brought up to date: {error}")
 
-    def hold_back(self, subject: str, folder: Path, names: Iterable[str]) -> None:
+    def hold_back(self, subject: str, folder: Path, names: Iterable[str], *, of_card: bool) -> None:
         """For a folder that is no run. Files that git has as they are can only be told of."""
         real, before, names = folder.resolve(), ignoring.held_back(folder), list(names)
-        holds = {name: hold for name in names if (hold := self._hold_if_new(real / name))}
+        holds = {name: hold for name in names if (hold := self._hold_outside_runs(real / name))}
         patterns = {name: self._pattern(name) for name in holds}
         has_latest = os.path.islink(folder / "latest")
         cleared = (f"/{ignoring.escaped(name)}" for name in names if name not in holds)
@@ -129,13 +137,32 @@ class Offerer:
         listed = () if excluded is not None and ignoring.is_plainly_theirs(folder) else patterns.values()
         if listed or before or has_latest:
             for_roll = [ignoring.OFFER_LATEST] if has_latest and self._policy.commit_pages else []
-            ignoring.hold_back(folder, {*listed, *for_roll})
+            ignoring.hold_back(folder, {*listed, *for_roll}, of_card=of_card)
+        for inner in ignoring.EVIDENCE_FOLDERS if of_card else ():
+            self._offer_folder(real / inner, [real / n for n in names if n.startswith(f"{inner}/") and n not in holds])
         told = {*before, *(excluded or ())}
         news = {name for name in holds if patterns[name] not in told or self.is_tracked(real / name)}
         self._tell(subject, {real / name: holds[name] for name in news})
         for name in holds:
             if holds[name] == "secret" and inspection.is_document(real / name) and not self.is_tracked(real / name):
                 self._keep_copy(real / name)
+
+    def _hold_outside_runs(self, path: Path) -> Hold:
+        """What is named as a picture is hidden as one, whatever it holds."""
+        is_hidden = is_picture_name(path.name) and not self.is_tracked(path) and not self._allows_pictures(path)
+        return "picture" if is_hidden else self._hold_if_new(path)
+
+    def _offer_folder(self, folder: Path, cleared: Sequence[Path]) -> None:
+        """A folder of evidence beside the spec gets a list, as a run does."""
+        if folder.is_dir() and not folder.is_symlink() and not ignoring.has_their_rules(folder):
+            names = (path.relative_to(folder).as_posix() for path in set(cleared) - self.ignored(cleared))
+            ignoring.offer_only(folder, names, RunNote())
+
+    def left_out(self, paths: Collection[Path]) -> list[Path]:
+        """Of files that were offered or held back by now, those that a clone will lack."""
+        untracked = [path for path in paths if not self.is_tracked(path)]
+        ignored = self.ignored(untracked)
+        return [path for path in untracked if path in ignored or self._holds.get(path)]
 
     def _keep_copy(self, document: Path) -> None:
         """Git overwrites an ignored file without asking, when a pull brings one of that name."""
@@ -176,7 +203,13 @@ class Offerer:
             holds.update({name: "picture" for name in pages if self.hold(paths[name]) == "picture"})
         note = replace(note if run.kind == "open" else RunNote(finished=True), examined=stamp)
         news = {name for name in holds if not cleared or name in before or self.is_tracked(paths[name])}
-        ignoring.offer_only(run.path, offered, note)
+        # A note that is in a stash now is offered again as soon as it is back.
+        stashed = [name for name in before - paths.keys() if offers.is_ours(name) and not (run.path / name).exists()]
+        ignoring.offer_only(run.path, [*offered, *stashed], note)
+        # Another tool's loop writes into its run again.
+        for name in offered if run.kind == "sealed" and runs.is_named_by_us(run) else ():
+            if not (offers.is_ours(name) or RECORDING_ID.search(name)) and name.startswith(ignoring.EVIDENCE_FOLDERS):
+                make_read_only(paths[name])
         self._tell(card, {paths[name]: holds[name] for name in news})
         for path in late if not cleared else ():
             self._notices.warn(
@@ -239,6 +272,5 @@ class Offerer:
     @cached_property
     def _homes(self) -> list[Path]:
         """The folders of cards and runs that lie in the repository."""
-        layout, repo = self._layout, self._repo
-        homes = (layout.features, layout.verification(""), *([layout.root / "issues"] if layout.workspace else ()))
+        homes, repo = self._layout.card_homes, self._repo
         return [real for home in homes if repo.exists and (real := home.resolve()).is_relative_to(repo.top)]

@@ -73,6 +73,11 @@ class Layout(Struct, frozen=True):
         in_workspace = ("features", "backlog", "runtime", "issues", "theme", "index.json", "policy.yaml")
         return (".roll", *(in_workspace if self.workspace else ()))
 
+    @property
+    def card_homes(self) -> tuple[Path, ...]:
+        """The folders under which cards and runs lie."""
+        return (self.features, self.verification(""), *([self.root / "issues"] if self.workspace else ()))
+
     def run_parents(self, card: str, folder: Path) -> tuple[Path, ...]:
         """The folders that hold a card's runs."""
         return (folder, self.root / "issues" / card / "evidence") if self.workspace else (folder,)

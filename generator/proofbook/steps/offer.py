@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from proofbook import files
@@ -13,8 +13,10 @@ from proofbook.model.cards import Card
 from proofbook.steps.parallel import batches
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import open_stores
+from proofbook.steps.withholding import note_withheld
 from proofbook.store import generated, ignoring, offers, shared_list
 from proofbook.store.card import CardStore
+from proofbook.store.unseen import is_picture_name
 from proofbook.store.writer import card_lock
 
 
@@ -26,8 +28,16 @@ def offer_cards(project: Snapshot, cards: Sequence[Card]) -> None:
         # Always in one order, so that two commands cannot each wait for the other.
         for card in sorted(cards, key=lambda card: card.id.upper()):
             locks.enter_context(card_lock(project.layout, card, reading=True))
-        stores = open_stores(project, cards)
-        project.offerer.offer_cards([store for store in stores if isinstance(store, CardStore)])
+        offer_stores(project, [store for store in open_stores(project, cards) if isinstance(store, CardStore)])
+
+
+def offer_stores(project: Snapshot, stores: Sequence[CardStore]) -> None:
+    """Their locks must be held."""
+    project.offerer.offer_cards(stores)
+    for store in () if project.offerer.keeps_nothing else stores:
+        # The card's status tells of what cannot be read.
+        with suppress(ProofbookError, OSError):
+            note_withheld(project, store)
 
 
 def offer_the_rest(project: Snapshot, done: Collection[Card], *, everywhere: bool = False) -> None:
@@ -41,7 +51,7 @@ def offer_the_rest(project: Snapshot, done: Collection[Card], *, everywhere: boo
     seen = tuple(home for card in done for home in _homes(project, card))
     listed = (str(path.resolve()) for path in shared_list.files_on_disk(layout.data))
     pending = [path for path in (*offerer.git_files.pending, *listed) if not path.startswith(seen)]
-    if not (pending or everywhere):
+    if not (pending or everywhere or offerer.unseen.owes_pictures()):
         return
     owners = {home: card for card in project.catalog.cards for home in _homes(project, card)}
     cards, folders = {}, set()
@@ -52,22 +62,37 @@ def offer_the_rest(project: Snapshot, done: Collection[Card], *, everywhere: boo
             folders.add(path.parent)
     for batch in batches(list(cards.values())):
         offer_cards(project, batch)
-    for parent, inner, names in os.walk(layout.features.resolve()) if everywhere else ():
+    if is_owed := offerer.unseen.owes_pictures():
+        for batch in batches([card for card in project.catalog.cards if card not in done and card.id not in cards]):
+            offer_cards(project, batch)
+    for parent, inner, names in os.walk(layout.features.resolve()) if everywhere or is_owed else ():
         inner[:] = [name for name in inner if f"{parent}{os.sep}{name}{os.sep}" not in owners]
-        if ignoring.NAME in names or not project.evidence_repo.exists:
+        if ignoring.NAME in names or any(map(is_picture_name, names)) or not project.evidence_repo.exists:
             folders.add(Path(parent))
     for folder in sorted(folders):
         with files.locked(layout.cache, "between-cards", reading=True):
-            offerer.hold_back("the archive", folder, offers.names_in(folder, deep=False))
+            offerer.hold_back("the archive", folder, offers.names_in(folder, deep=False), of_card=False)
+    if is_owed:
+        with suppress(OSError):
+            offerer.unseen.mark_offered()
 
 
-def keep_out_of_git(project: Snapshot, path: Path) -> bool:
-    """For a page or site with pictures that is about to be written. False if git would still take it."""
+def keep_out_of_git(project: Snapshot, path: Path, *, is_folder: bool = False) -> bool:
+    """For a page or site with pictures that is about to be written. False if git would take it, and may not.
+
+    A repository that is private today may be public when the page is committed, so that is no reason to offer it.
+    """
     repo = Repo(next(folder for folder in path.parents if folder.is_dir()))
     try:
-        if not repo.exists or (repo.top == project.evidence_repo.top and project.gate.decide().allowed):
+        if not repo.exists:
             return True
-        return not ignores.is_tracked(repo, path) and generated.ignore_here(repo, path)
+        cleared = project.gate.decide() if repo.top == project.evidence_repo.top else None
+        if cleared and cleared.allowed and project.gate.ask()[1].waiver:
+            return True
+        if not ignores.is_tracked(repo, path) and generated.ignore_here(repo, path, is_folder=is_folder):
+            project.notices.warn(f"{path.name} holds pictures, so git is not offered it.")
+            return True
+        return bool(cleared and cleared.allowed)
     except (ProofbookError, OSError):
         return False
 

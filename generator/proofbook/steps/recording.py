@@ -23,7 +23,7 @@ from proofbook.steps import linking
 from proofbook.steps.collect import change_of
 from proofbook.steps.execution import Execution, Invocation, announce, environment_masker, execute
 from proofbook.steps.intake import Watch, mask_in_place
-from proofbook.steps.offer import offer_the_rest
+from proofbook.steps.offer import offer_stores, offer_the_rest
 from proofbook.steps.past import Past, read_past
 from proofbook.steps.snapshot import Snapshot, take_snapshot
 from proofbook.steps.supplied import supplied_state
@@ -125,7 +125,7 @@ def _finish(
         shutil.copytree(execution.intake.folder, staged, dirs_exist_ok=True)
         writer.add_recording(writer.open_run(store.chosen_run(None)), recording, Path(staged))
         writer.drop_recording(started.run, pending)
-        after.offerer.offer_cards([CardStore(after.layout, card, after.checkout)])
+        offer_stores(after, [CardStore(after.layout, card, after.checkout)])
     return recording
 
 

@@ -11,7 +11,7 @@ from proofbook.model.cards import Card
 from proofbook.model.evidence import Recording
 from proofbook.model.review import RunRecord, SignOff
 from proofbook.project.layout import Layout
-from proofbook.store import acmap, records, runs
+from proofbook.store import acmap, records, runs, withheld
 from proofbook.store.branches import Checkout
 from proofbook.store.decisions import read_decisions
 from proofbook.store.ignoring import read_note
@@ -58,6 +58,11 @@ class CardStore:
     @cached_property
     def decisions(self) -> list[SignOff]:
         return read_decisions(self.card.folder)
+
+    @cached_property
+    def withheld(self) -> list[withheld.WithheldFile]:
+        has_unsealed = any(run.kind == "unsealed" for run in self.runs)
+        return withheld.read_notes(self.card.folder) if has_unsealed else []
 
     def sealed(self, run: Run) -> tuple[RunRecord, str]:
         """A sealed run's record, and the hash that decisions are bound to."""

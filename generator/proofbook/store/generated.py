@@ -11,6 +11,7 @@ from proofbook.git.ignores import exclude_file, ignored_by, is_tracked
 from proofbook.git.repo import Repo
 from proofbook.project.layout import Layout
 from proofbook.store import ignoring
+from proofbook.store.unseen import records_of_our_runs
 
 _TEMPORARY = f"**/.*{files.TEMPORARY_SUFFIX}"
 _DIGITS = "[0-9]" * 4
@@ -78,11 +79,17 @@ class Exclusions:
         return before
 
 
-def ignore_here(repo: Repo, path: Path) -> bool:
+def ignore_here(repo: Repo, path: Path, *, is_folder: bool) -> bool:
     """Have this clone pass over a file or folder. False if a rule of the project's says otherwise."""
     name = path.relative_to(repo.top).as_posix()
     if "\n" not in name and not ignored_by(repo, [path], str):
         _exclude(repo, [f"/{ignoring.escaped(name)}"])
+        # That rule holds for one place. One that lies with the files goes along when their folder is moved.
+        if is_folder:
+            files.self_ignoring(path)
+        elif path.parent != repo.top and not ignoring.has_their_rules(path.parent):
+            patterns = {*ignoring.held_back(path.parent), f"/{ignoring.escaped(path.name)}"}
+            ignoring.hold_back(path.parent, patterns, of_card=False)
     return bool(ignored_by(repo, [path], str))
 
 
@@ -105,5 +112,6 @@ def ignore_coming_runs(layout: Layout) -> Path | None:
     rules = [f"/{home}/**/{name}" for home in homes for name in (*(f"{run}/*" for run in _RUN_FOLDERS), "latest")]
     # At a run's depth only, since an epic may have such a name.
     rules += [f"/{home}/*/*/cycle-*/*" for home in homes]
+    rules += records_of_our_runs("/features")
     path = layout.data / ignoring.NAME
     return path if ignoring.add_rules(path, rules) else None

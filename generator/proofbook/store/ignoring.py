@@ -14,12 +14,16 @@ from proofbook import files
 
 NAME = ".gitignore"
 OFFER_LATEST = "!/latest"
+EVIDENCE_FOLDERS = ("evidence", "screenshots")
 
 _START = "# proofbook wrote the lines from here to its end mark, and will write them again. "
 _END = "# proofbook: end mark"
 _BLOCK = re.compile(rf"^{re.escape(_START)}(.*)\n((?s:.*?))(?:{_END}(?:\r?\n|\Z)|\Z)", re.MULTILINE)
 _SPECIAL = re.compile(r"[\\*?\[]| $")
-_IN_ANY_FOLDER = (f"/{NAME}", "/latest", f".*{files.TEMPORARY_SUFFIX}")
+_TEMPORARY = f".*{files.TEMPORARY_SUFFIX}"
+_IN_ANY_FOLDER = (f"/{NAME}", _TEMPORARY)
+_IN_A_CARD = ("/latest", *(f"/{name}/*" for name in EVIDENCE_FOLDERS))
+_STANDING = "# not examined yet:"
 
 
 class RunNote(Struct, frozen=True, omit_defaults=True):
@@ -56,12 +60,29 @@ def offer_only(run: Path, names: Iterable[str], note: RunNote) -> None:
 
 
 def held_back(folder: Path) -> list[str]:
-    return [line for line in _lines(folder) if line not in _IN_ANY_FOLDER]
+    return [line for line in _parts(folder)[0] if line not in (*_IN_ANY_FOLDER, *_IN_A_CARD)]
 
 
-def hold_back(folder: Path, patterns: Iterable[str]) -> None:
+def hold_back(folder: Path, patterns: Iterable[str], *, of_card: bool = True) -> None:
     """Have git pass over these files of a folder that is no run, and over what we keep there for ourselves."""
-    _write(folder, [*_IN_ANY_FOLDER, *sorted(patterns)])
+    _write(folder, [*_IN_ANY_FOLDER, *(_IN_A_CARD if of_card else ()), *sorted(patterns), *_parts(folder)[1]])
+
+
+def standing_rules(folder: Path) -> list[str]:
+    """Those for files that do not exist yet."""
+    return _parts(folder)[1][1:]
+
+
+def set_standing_rules(folder: Path, rules: Sequence[str]) -> None:
+    """They differ between machines, so a file that is a person's to commit gets none."""
+    if not has_their_rules(folder):
+        _write(folder, [*_IN_ANY_FOLDER, *held_back(folder), _STANDING, *rules])
+    elif standing_rules(folder):
+        _write(folder, _parts(folder)[0])
+
+
+def has_their_rules(folder: Path) -> bool:
+    return bool(without_ours(_text(folder)))
 
 
 def is_plainly_theirs(folder: Path) -> bool:
@@ -88,6 +109,12 @@ def add_rules(path: Path, rules: Sequence[str]) -> bool:
 def _lines(folder: Path) -> list[str]:
     found = _BLOCK.search(_text(folder))
     return found[2].split("\n")[:-1] if found else []
+
+
+def _parts(folder: Path) -> tuple[list[str], list[str]]:
+    lines = _lines(folder)
+    at = lines.index(_STANDING) if _STANDING in lines else len(lines)
+    return lines[:at], lines[at:]
 
 
 def _text(folder: str | Path) -> str:

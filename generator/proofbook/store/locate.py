@@ -10,13 +10,16 @@ from msgspec import Struct
 from proofbook import files
 from proofbook.git.ignores import was_left_out
 from proofbook.model.evidence import Examined, Exhibit, Fault
-from proofbook.store import acmap, decisions, ignoring, manifest, recordings, records, runs, shared_list
+from proofbook.store import acmap, decisions, ignoring, manifest, recordings, records, runs, shared_list, withheld
 from proofbook.store.card import CardStore
+from proofbook.store.ignoring import EVIDENCE_FOLDERS
 from proofbook.store.runs import Run
 
-EVIDENCE_FOLDERS = ("evidence", "screenshots")
 _OURS = ("spec.md", acmap.NAME, records.NAME, manifest.NAME, decisions.LIST, ignoring.NAME, ".gitattributes")
-_OUR_FOLDERS = ("failed-diagnostics/", f"{recordings.FOLDER}/", f"{recordings.SHARDS}/", f"{decisions.FOLDER}/")
+_OUR_FOLDERS = tuple(
+    f"{name}/"
+    for name in ("failed-diagnostics", recordings.FOLDER, recordings.SHARDS, decisions.FOLDER, withheld.FOLDER)
+)
 
 
 class Place(Struct, frozen=True):
@@ -108,6 +111,10 @@ class Locator:
             for exhibit in filter(None, map(self._sealed_in(where).get, names)):
                 if self.may_be_absent(where, exhibit):
                     return Place(None, exhibit.path, where, exhibit)
+        elif where == self._card.folder:
+            for file in (file for file in self._store.withheld if file.beside and file.exhibit.path in names):
+                if run := next((run for run in self._searched_runs if run.name == file.run), None):
+                    return Place(None, file.exhibit.path, run, file.exhibit)
         return None
 
     def _place(self, lexical: str, cited: str) -> Place:
@@ -133,7 +140,9 @@ class Locator:
             record = self._store.record(run)
             notes = recordings.read_recordings(run.path) if run.kind == "open" else self._store.waiting_in(run)
             exhibits = (*(e for note in notes for e in note.exhibits), *(record.exhibits if record else ()))
-            self._exhibits[run.path] = {exhibit.path: exhibit for exhibit in exhibits}
+            noted = (f.exhibit for f in self._store.withheld if f.run == run.name and not f.beside)
+            absent = (exhibit for exhibit in noted if not os.path.lexists(run.path / exhibit.path))
+            self._exhibits[run.path] = {exhibit.path: exhibit for exhibit in (*absent, *exhibits)}
         return self._exhibits[run.path]
 
     @cached_property

@@ -8,6 +8,7 @@ from proofbook import files
 from proofbook.store import decisions, ignoring, manifest, recordings, records, runs
 from proofbook.store.card import CardStore
 from proofbook.store.runs import Run
+from proofbook.store.unseen import is_picture_name
 from proofbook.store.writer import ATTRIBUTES
 
 
@@ -24,7 +25,7 @@ def run_files(store: CardStore, run: Run, *, for_roll: bool) -> list[str]:
     if run.kind == "open":
         notes = recordings.read_recordings(run.path)
         without_extracts = [name for note in notes if not note.exhibits for name in note.hashes]
-        shots = [name for name in names_in(run.path) if name.startswith("screenshots/") and _is_picture_name(name)]
+        shots = [name for name in names_in(run.path) if name.startswith("screenshots/") and is_picture_name(name)]
         hashed = [ATTRIBUTES, *without_extracts] if without_extracts else []
         return [*map(recordings.note_name, notes), *hashed, *shots]
     if (record := store.record(run)) is None:
@@ -60,7 +61,3 @@ def names_in(folder: Path, skipped: Container[Path] = (), *, deep: bool = True) 
                 yield entry.name
             elif deep and entry.is_dir(follow_symlinks=False) and folder / entry.name not in skipped:
                 yield from (f"{entry.name}/{name}" for name in names_in(folder / entry.name, skipped))
-
-
-def _is_picture_name(name: str) -> bool:
-    return name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".webm"))

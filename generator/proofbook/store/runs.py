@@ -4,17 +4,19 @@ import os
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from msgspec import Struct
 
 from proofbook.model.review import RunKind
 from proofbook.store import records
-from proofbook.store.ignoring import RunNote, read_note
+from proofbook.store.ignoring import EVIDENCE_FOLDERS, RunNote, read_note
 
 _RUN_NAME = re.compile(r"\d{4}-\d\d-\d\dT|\d{8}-\d{6}|cycle-|pre-evidence-backfill$")
 _TIME_IN_NAME = re.compile(r"(?:cycle-)?(\d{4})-?(\d\d)-?(\d\d)[T-](\d\d)[-:]?(\d\d)[-:]?(\d\d)(Z)?")
 _EXACT_NAME = re.compile(rf"{_TIME_IN_NAME.pattern}(?:-[\da-f]+)?")
+OUR_NAME = "[0-9]*-[0-9][0-9]T??-??-??-" + "[0-9a-f]" * 6  # as a glob
 OUR_PAGE = b'<meta name="generator" content="proofbook">'
 _NO_TIME = datetime.min.replace(tzinfo=UTC)
 
@@ -103,7 +105,7 @@ def is_surely_run(run: Run) -> bool:
     """A person's folder may begin with a date too, and must be neither removed nor hidden."""
     if run.kind != "open" or run.note or _EXACT_NAME.fullmatch(run.name):
         return True
-    return any((run.path / name).is_dir() for name in ("evidence", "screenshots"))
+    return any((run.path / name).is_dir() for name in EVIDENCE_FOLDERS)
 
 
 def page_names(card: str) -> tuple[str, str]:
@@ -133,6 +135,10 @@ def next_time(runs: Sequence[Run]) -> datetime:
 def new_run_path(folder: Path, runs: Sequence[Run]) -> Path:
     """Its name ends in chance digits, so that no run of another branch or clone has it."""
     return folder / f"{next_time(runs).astimezone():%Y-%m-%dT%H-%M-%S}-{os.urandom(3).hex()}"
+
+
+def is_named_by_us(run: Run) -> bool:
+    return fnmatchcase(run.name, OUR_NAME)
 
 
 def _time_in(name: str) -> datetime | None:

@@ -12,12 +12,13 @@ from proofbook.model.cards import Card
 from proofbook.model.evidence import Claim, Recording
 from proofbook.model.review import RunRecord, SignOff
 from proofbook.project.layout import Layout
-from proofbook.store import acmap, copies, decisions, ignoring, manifest, recordings, records, runs
+from proofbook.store import acmap, copies, decisions, ignoring, manifest, recordings, records, runs, withheld
 from proofbook.store.branches import Checkout
 from proofbook.store.card import CardStore
 from proofbook.store.runs import Run
 
 ATTRIBUTES = ".gitattributes"
+_WRITABLE = 0o222
 # git's line-end conversion would change the files' hashes in a clone.
 _RUN_ATTRIBUTES = "* -text linguist-generated\n"
 _CARD_ATTRIBUTES = f"/{acmap.NAME} linguist-generated\n/{decisions.FOLDER}/* linguist-generated\n"
@@ -37,6 +38,15 @@ def writing(layout: Layout, card: Card, checkout: Checkout, run_dir: Path | None
         yield CardWriter(store)
 
 
+def make_read_only(path: Path) -> None:
+    """Git goes by names, so it would take whatever is saved over a cleared file."""
+    found = path.stat()
+    # Windows would not remove such a file, and a second link is somebody else's name for it.
+    if os.name == "posix" and found.st_mode & _WRITABLE and found.st_nlink == 1:
+        with suppress(OSError):
+            path.chmod(found.st_mode & ~_WRITABLE)
+
+
 class CardWriter:
     """`store` shows the card as it was when the lock was taken."""
 
@@ -51,7 +61,7 @@ class CardWriter:
         is_shared = chosen and is_open and self.store.is_shared(chosen)
         note = (chosen.note or ignoring.RunNote()) if chosen and is_shared else self.store.checkout.note
         ignoring.offer_only(run, ignoring.offered(run), note)
-        for name in ("evidence", "screenshots"):
+        for name in ignoring.EVIDENCE_FOLDERS:
             (run / name).mkdir(exist_ok=True)
         if not os.path.lexists(run / ATTRIBUTES):
             files.write(run / ATTRIBUTES, _RUN_ATTRIBUTES)
@@ -134,6 +144,10 @@ class CardWriter:
         for leftover in (self._card.folder / decisions.FOLDER).glob(f".*{files.TEMPORARY_SUFFIX}"):
             leftover.unlink()
         decisions.write_decision(self._card.folder, decision)
+
+    def note_withheld(self, noted: Sequence[withheld.WithheldFile]) -> None:
+        self._prepare(self._card.folder)
+        withheld.write_note(self._card.folder, noted)
 
     def _prepare(self, folder: Path) -> None:
         """Keep `latest` and half-written files from git."""
