@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from PIL.PngImagePlugin import PngInfo
 
 from harness import CARD, GREEN_LOG, OPEN_RUN, PRIVATE, PUBLIC, TOKEN, cite, exposed, png
 
@@ -169,6 +170,17 @@ def test_a_page_with_pictures_is_not_offered_even_when_its_folder_is_moved(box, 
     assert not [name for name in exposed(box) if not name.startswith(".roll/")] and is_offered(box, note)
 
 
+@pytest.mark.parametrize("out", ["page", "docs/page"])
+@pytest.mark.parametrize("command", [["share", CARD, "-o"], ["build", "--out"]])
+def test_a_page_that_is_written_again_without_pictures_is_offered(box, command, out):
+    box.forge(PUBLIC)
+    attested(box, picture=True)
+    for options, is_wanted in ((["--with-images"], False), ([], True)):
+        box.run(*command, out, *options)
+        assert any(name.startswith(out) for name in box.stageable()) == is_wanted and exposed(box) == set()
+    assert not list(box.root.glob("[dp]*/**/.gitignore"))
+
+
 def test_a_page_that_a_private_repository_tracks_is_written_with_its_pictures(box):
     attested(box, picture=True)
     box.commit("A page", {"page.html": ""})
@@ -227,3 +239,45 @@ def test_a_note_of_withheld_files_that_is_damaged_is_named(box):
     (note,) = box.folder().glob("withheld/*")
     note.write_text(json.dumps({"run": 1}))
     assert note.name in box.run("runs", "show", CARD).err
+
+
+def test_a_persons_own_ignore_file_in_a_folder_of_evidence_hides_nothing_more(box):
+    attested(box)
+    mine = box.write(box.folder() / "evidence/.gitignore", "*.tmp\n")
+    log, secret = (box.write(mine.with_name(name), text) for name, text in (("a.log", GREEN_LOG), ("b.log", TOKEN)))
+    box.build()
+    assert mine.read_text() == "*.tmp\n" and is_offered(box, log) and not is_offered(box, secret)
+
+
+@pytest.mark.parametrize("forge", [PRIVATE, PUBLIC], ids=["private", "public"])
+def test_a_build_leaves_alone_the_runs_of_a_card_that_only_another_branch_has(box, forge):
+    box.forge(forge)
+    box.card(["a"])
+    box.commit_all("Plan")
+    box.git("checkout", "--quiet", "-b", "work")
+    run = attested(box, OTHER, picture=True)
+    box.commit_all("Keep the evidence")
+    box.git("checkout", "--quiet", "main")
+    box.build()
+    box.write(run / "late.txt", TOKEN)
+    assert box.git("status", "--porcelain") == ""
+
+
+def test_a_secret_in_a_folders_name_keeps_its_files_from_git(box):
+    box.card(["a"])
+    for folder in (box.open() / "screenshots", box.folder() / "notes", box.folder() / "evidence", box.folder().parent):
+        box.write(folder / TOKEN / "a.png", png())
+    for step in (lambda: box.record("--ac", 1), box.attest, box.build):
+        step()
+        assert not [name for name in box.stageable() if TOKEN in name] and TOKEN not in str(box.stageable().values())
+
+
+@pytest.mark.parametrize("name", ["tagged.png", f"{TOKEN}.png", f"{TOKEN}/a.png"])
+def test_the_guard_refuses_a_secret_in_a_path_or_in_a_pictures_metadata(box, name):
+    note = PngInfo()
+    note.add_text("Comment", TOKEN if name == "tagged.png" else "A till", zip=True)
+    box.git("add", box.write(box.folder() / "plain.png", png()))
+    assert box.run("guard").code == 0
+    box.git("add", box.write(box.folder() / name, png(pnginfo=note)))
+    answer = box.run("guard")
+    assert answer.code == 1 and "secret" in answer.out + answer.err and TOKEN not in answer.out + answer.err

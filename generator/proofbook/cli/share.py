@@ -115,7 +115,8 @@ def guard_command(as_json: bool) -> int:
         return 1 if guarded.objections else 0
     for found in guarded.objections:
         if found.kind == "secret":
-            say(("refused  ", "red"), f"{found.path}:{found.line} holds a secret ({found.label})")
+            place = f"{found.path}:{found.line}" if found.line else found.path
+            say(("refused  ", "red"), f"{place} holds a secret ({found.label})")
         else:
             say(("refused  ", "red"), f"{found.path} is or may hold a {found.kind}, and {ground_of(guarded.cleared)}")
     if guarded.objections:

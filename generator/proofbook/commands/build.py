@@ -11,6 +11,7 @@ from proofbook.site.builder import SiteBuilder, site_lock
 from proofbook.sources.index import write_index
 from proofbook.steps.parallel import Progress
 from proofbook.steps.snapshot import Snapshot
+from proofbook.store import ignoring
 
 
 class BuildOptions(Struct, frozen=True):
@@ -50,6 +51,8 @@ def build(project: Snapshot, options: BuildOptions) -> Built:
     decide = partial(project.gate.decide, flag=options.with_images, publishing=options.out is not None)
     with site_lock(project, out):
         (site := SiteBuilder(project, out, decide, options.progress)).whole()
+    if options.out and not options.with_images:
+        ignoring.remove_ours(out)
     site.log_use("build")
     lines = site.lines(project.catalog.cards)
     errors = {line.id: line.problem for line in lines if line.attention == "error"} | site.errors

@@ -1,6 +1,7 @@
 """Looks through what is staged under the data root for pictures, transcripts and secrets."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -8,11 +9,11 @@ from msgspec import Struct
 
 from proofbook.errors import ProofbookError
 from proofbook.evidence import pictures
-from proofbook.evidence.examine import may_show_pictures
+from proofbook.evidence.examine import MOST_PICTURE_BYTES, may_show_pictures
 from proofbook.evidence.reports import HEAD_BYTES
 from proofbook.git.staged import staged_files
 from proofbook.model.review import UNASKED, Clearance
-from proofbook.privacy.inspection import is_transcript
+from proofbook.privacy.inspection import is_secret_name, is_transcript
 from proofbook.privacy.masking import Masker
 from proofbook.steps.snapshot import Snapshot
 
@@ -59,12 +60,18 @@ def _objections(masker: Masker, path: str, blocks: Iterator[bytes], top: Path) -
     found: dict[str, Objection] = {}
     if is_transcript(top / path):
         found["transcript"] = Objection(path, "transcript")
+    if any(is_secret_name(name, masker) for name in path.split("/")):
+        found["secret"] = Objection(path, "secret", label="name")
     # An address in a spec is a person's own choice; one in a log is somebody else's.
     is_log = "evidence" in PurePosixPath(path).parts
     lines, held = 0, b""
     for block in blocks:
         if not held and may_show_pictures(block[:HEAD_BYTES]):
-            return [Objection(path, "picture")]
+            if pictures.sniff(block[:HEAD_BYTES]):
+                whole = b"".join([block, *islice(blocks, MOST_PICTURE_BYTES // len(block))])
+                if masker.holds_secret(pictures.metadata_text(whole)):
+                    found.setdefault("secret", Objection(path, "secret", label="metadata"))
+            return [Objection(path, "picture"), *found.values()]
         data = held + block
         if pictures.embeds_picture(data):
             found.setdefault("picture", Objection(path, "picture"))

@@ -16,7 +16,7 @@ from proofbook.render.review import review_page
 from proofbook.render.summary import markdown_summary
 from proofbook.signatures import is_signed, signed
 from proofbook.steps import pages
-from proofbook.steps.offer import keep_out_of_git
+from proofbook.steps.offer import keep_out_of_git, offer_again
 from proofbook.steps.pages import Budget
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import look_up, no_finished_run
@@ -111,3 +111,5 @@ def _write(project: Snapshot, target: Path, content: bytes, *, is_private: bool)
         problem = "git would take this file with its pictures, in a repository that is not known to be private"
         raise ProofbookError("OUTPUT_EXPOSED", problem, "Give -o a file outside the repository.", path=target)
     files.write(real, content)
+    if not is_private:
+        offer_again(real)

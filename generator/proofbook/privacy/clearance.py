@@ -85,7 +85,7 @@ class PictureGate:
             if not unseen.hides_pictures():
                 with files.locked(self._layout.cache, "withdrawing"):
                     withdraw_pictures(self._layout)
-            unseen.withhold_pictures()
+            unseen.hide_pictures()
 
     def _ask_among_workers(self, folder: Path, local: Local) -> "Exposure":
         from proofbook.privacy.forge import Exposure

@@ -50,9 +50,13 @@ def is_transcript(path: str | Path) -> bool:
     return os.path.basename(folder) == TRACES and name.endswith(".json")
 
 
+def is_secret_name(name: str, masker: Masker) -> bool:
+    return bool(masker.scan(name.encode(errors="replace").decode())[1])
+
+
 def holds_secret(path: Path, masker: Masker) -> bool:
     """An e-mail address counts only in a log or a report, where it is somebody else's."""
-    if masker.scan(path.name.encode(errors="replace").decode())[1]:
+    if is_secret_name(path.name, masker):
         return True
     with path.open("rb") as stream:
         head, size = stream.read(HEAD_BYTES), os.fstat(stream.fileno()).st_size

@@ -47,6 +47,7 @@ class Offerer:
         self._exclusions = Exclusions(repo)
         self._holds: dict[Path, Hold] = {}
         self._ignored: dict[Path, bool] = {}
+        self._secret_folders: dict[Path, bool] = {}
         self.unseen = UnseenFiles(layout)
         self.pictured: set[Path] = set()  # the folders that hold a file for which the gate was asked
 
@@ -81,6 +82,12 @@ class Offerer:
     def is_tracked(self, path: Path) -> bool:
         return str(path) in self.git_files.tracked
 
+    def untracked_pictures(self) -> list[str]:
+        """By their names, with transcripts."""
+        paths = (os.path.join(at, name) for home in self._homes for at, _, names in os.walk(home) for name in names)
+        untracked = (path for path in paths if path not in self.git_files.tracked)
+        return [path for path in untracked if is_picture_name(path) or inspection.is_transcript(path)]
+
     def hold(self, path: Path) -> Hold:
         """Examine a file. One that cannot be read might hold anything."""
         if path not in self._holds:
@@ -88,10 +95,19 @@ class Offerer:
                 if inspection.holds_picture(path) and not self._allows_pictures(path):
                     self._holds[path] = "picture"
                 else:
-                    self._holds[path] = "secret" if inspection.holds_secret(path, self._masker) else ""
+                    is_secret = self._names_secret(path.parent) or inspection.holds_secret(path, self._masker)
+                    self._holds[path] = "secret" if is_secret else ""
             except OSError:
                 return "secret"
         return self._holds[path]
+
+    def _names_secret(self, folder: Path) -> bool:
+        """In its own name, or in that of a folder above it among the cards."""
+        if folder not in self._secret_folders:
+            self._secret_folders[folder] = any(home in folder.parents for home in self._real_homes) and (
+                inspection.is_secret_name(folder.name, self._masker) or self._names_secret(folder.parent)
+            )
+        return self._secret_folders[folder]
 
     def offer_cards(self, stores: Sequence[CardStore]) -> None:
         """Bring these cards' ignore files up to date. Their locks must be held."""
@@ -137,7 +153,7 @@ class Offerer:
         listed = () if excluded is not None and ignoring.is_plainly_theirs(folder) else patterns.values()
         if listed or before or has_latest:
             for_roll = [ignoring.OFFER_LATEST] if has_latest and self._policy.commit_pages else []
-            ignoring.hold_back(folder, {*listed, *for_roll}, of_card=of_card)
+            ignoring.hold_back(folder, {*listed, *for_roll}, of_card=of_card or has_latest)
         for inner in ignoring.EVIDENCE_FOLDERS if of_card else ():
             self._offer_folder(real / inner, [real / n for n in names if n.startswith(f"{inner}/") and n not in holds])
         told = {*before, *(excluded or ())}
@@ -237,8 +253,9 @@ class Offerer:
         return self._gate.decide().allowed
 
     def _pattern(self, name: str) -> str:
-        masked, secrets = self._masker.scan(name.encode(errors="replace").decode())
-        return "/" + _UNWRITABLE.sub("*", ignoring.escaped(masked if secrets else name))
+        scanned = ((part, *self._masker.scan(part.encode(errors="replace").decode())) for part in name.split("/"))
+        masked = "/".join(masked if secrets else part for part, masked, secrets in scanned)
+        return "/" + _UNWRITABLE.sub("*", ignoring.escaped(masked))
 
     def tell(self, subject: str, held: Iterable[Path]) -> None:
         """Warn of files that were examined and are not offered."""
@@ -272,5 +289,8 @@ class Offerer:
     @cached_property
     def _homes(self) -> list[Path]:
         """The folders of cards and runs that lie in the repository."""
-        homes, repo = self._layout.card_homes, self._repo
-        return [real for home in homes if repo.exists and (real := home.resolve()).is_relative_to(repo.top)]
+        return [home for home in self._real_homes if self._repo.exists and home.is_relative_to(self._repo.top)]
+
+    @cached_property
+    def _real_homes(self) -> list[Path]:
+        return [home.resolve() for home in self._layout.card_homes]

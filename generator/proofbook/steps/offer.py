@@ -50,8 +50,9 @@ def offer_the_rest(project: Snapshot, done: Collection[Card], *, everywhere: boo
         return
     seen = tuple(home for card in done for home in _homes(project, card))
     listed = (str(path.resolve()) for path in shared_list.files_on_disk(layout.data))
-    pending = [path for path in (*offerer.git_files.pending, *listed) if not path.startswith(seen)]
-    if not (pending or everywhere or offerer.unseen.owes_pictures()):
+    hidden = offerer.untracked_pictures() if (are_due := offerer.unseen.are_pictures_due()) else ()
+    pending = [path for path in (*offerer.git_files.pending, *listed, *hidden) if not path.startswith(seen)]
+    if not (pending or everywhere or are_due):
         return
     owners = {home: card for card in project.catalog.cards for home in _homes(project, card)}
     cards, folders = {}, set()
@@ -62,19 +63,19 @@ def offer_the_rest(project: Snapshot, done: Collection[Card], *, everywhere: boo
             folders.add(path.parent)
     for batch in batches(list(cards.values())):
         offer_cards(project, batch)
-    if is_owed := offerer.unseen.owes_pictures():
-        for batch in batches([card for card in project.catalog.cards if card not in done and card.id not in cards]):
-            offer_cards(project, batch)
-    for parent, inner, names in os.walk(layout.features.resolve()) if everywhere or is_owed else ():
+    for parent, inner, names in os.walk(layout.features.resolve()) if everywhere else ():
         inner[:] = [name for name in inner if f"{parent}{os.sep}{name}{os.sep}" not in owners]
-        if ignoring.NAME in names or any(map(is_picture_name, names)) or not project.evidence_repo.exists:
+        if ignoring.NAME in names and ignoring.read_note(parent):
+            inner.clear()
+        elif ignoring.NAME in names or any(map(is_picture_name, names)) or not project.evidence_repo.exists:
             folders.add(Path(parent))
-    for folder in sorted(folders):
+    # A run keeps its list, also where its card is only on another branch.
+    for folder in sorted(folder for folder in folders if not ignoring.read_note(folder)):
         with files.locked(layout.cache, "between-cards", reading=True):
             offerer.hold_back("the archive", folder, offers.names_in(folder, deep=False), of_card=False)
-    if is_owed:
+    if are_due:
         with suppress(OSError):
-            offerer.unseen.mark_offered()
+            offerer.unseen.mark_examined()
 
 
 def keep_out_of_git(project: Snapshot, path: Path, *, is_folder: bool = False) -> bool:
@@ -88,6 +89,7 @@ def keep_out_of_git(project: Snapshot, path: Path, *, is_folder: bool = False) -
             return True
         cleared = project.gate.decide() if repo.top == project.evidence_repo.top else None
         if cleared and cleared.allowed and project.gate.ask()[1].waiver:
+            offer_again(path)
             return True
         if not ignores.is_tracked(repo, path) and generated.ignore_here(repo, path, is_folder=is_folder):
             project.notices.warn(f"{path.name} holds pictures, so git is not offered it.")
@@ -95,6 +97,12 @@ def keep_out_of_git(project: Snapshot, path: Path, *, is_folder: bool = False) -
         return bool(cleared and cleared.allowed)
     except (ProofbookError, OSError):
         return False
+
+
+def offer_again(path: Path) -> None:
+    """For a page or site that may have had pictures, and now needs no hiding."""
+    with suppress(ProofbookError, OSError):
+        generated.stop_ignoring(Repo(path.parent), path)
 
 
 def _homes(project: Snapshot, card: Card) -> list[str]:

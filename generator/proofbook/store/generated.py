@@ -65,11 +65,10 @@ class Exclusions:
         """Takes patterns of that folder, and gives those that were there before. None if the list cannot be used."""
         if not self._repo.exists or not folder.is_relative_to(self._repo.top) or "\n" in str(folder):
             return None
-        # The needless backslash tells our rules from a person's, which are never taken out.
-        lead = "\\" + ignoring.escaped(folder.relative_to(self._repo.top).as_posix()).removeprefix("\\")
+        lead = _our_rule(folder.relative_to(self._repo.top).as_posix())
         try:
-            before = {pattern for pattern in held if f"/{lead}{pattern}" in self._present}
-            rules, dropped = [f"/{lead}{p}" for p in held], self._present.intersection(f"/{lead}{p}" for p in cleared)
+            before = {pattern for pattern in held if lead + pattern in self._present}
+            rules, dropped = [lead + p for p in held], self._present.intersection(lead + p for p in cleared)
             if dropped or len(before) < len(held):
                 _exclude(self._repo, rules, list(dropped))
                 self._present.update(rules)
@@ -80,17 +79,43 @@ class Exclusions:
 
 
 def ignore_here(repo: Repo, path: Path, *, is_folder: bool) -> bool:
-    """Have this clone pass over a file or folder. False if a rule of the project's says otherwise."""
+    """Have this clone pass over a page or site. False if a rule of the project's says otherwise.
+
+    A rule that lies with the files goes along when their folder is moved.
+    """
     name = path.relative_to(repo.top).as_posix()
-    if "\n" not in name and not ignored_by(repo, [path], str):
-        _exclude(repo, [f"/{ignoring.escaped(name)}"])
-        # That rule holds for one place. One that lies with the files goes along when their folder is moved.
-        if is_folder:
-            files.self_ignoring(path)
-        elif path.parent != repo.top and not ignoring.has_their_rules(path.parent):
-            patterns = {*ignoring.held_back(path.parent), f"/{ignoring.escaped(path.name)}"}
-            ignoring.hold_back(path.parent, patterns, of_card=False)
+    if "\n" in name or ignored_by(repo, [path], str):
+        return "\n" not in name
+    if is_folder:
+        ignoring.offer_only(path, (), ignoring.RunNote())
+        return True
+    _exclude(repo, [_our_rule(name)])
+    if path.parent != repo.top and not ignoring.has_their_rules(path.parent):
+        ignoring.hold_back(path.parent, {*ignoring.held_back(path.parent), _pattern(path)}, of_card=False)
     return bool(ignored_by(repo, [path], str))
+
+
+def stop_ignoring(repo: Repo, path: Path) -> None:
+    """Undo `ignore_here`."""
+    if path.is_dir():
+        ignoring.remove_ours(path)
+        return
+    if _pattern(path) in (held := ignoring.held_back(path.parent)):
+        if rest := set(held) - {_pattern(path)}:
+            ignoring.hold_back(path.parent, rest, of_card=False)
+        else:
+            ignoring.remove_ours(path.parent)
+    if repo.exists:
+        _exclude(repo, (), [_our_rule(path.relative_to(repo.top).as_posix())])
+
+
+def _pattern(path: Path) -> str:
+    return f"/{ignoring.escaped(path.name)}"
+
+
+def _our_rule(name: str) -> str:
+    """The needless backslash tells our rules from a person's, which are never taken out."""
+    return "/\\" + ignoring.escaped(name).removeprefix("\\")
 
 
 def _exclude(repo: Repo, rules: Sequence[str], dropped: Sequence[str] = ()) -> None:

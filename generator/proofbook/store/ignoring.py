@@ -65,7 +65,10 @@ def held_back(folder: Path) -> list[str]:
 
 def hold_back(folder: Path, patterns: Iterable[str], *, of_card: bool = True) -> None:
     """Have git pass over these files of a folder that is no run, and over what we keep there for ourselves."""
-    _write(folder, [*_IN_ANY_FOLDER, *(_IN_A_CARD if of_card else ()), *sorted(patterns), *_parts(folder)[1]])
+    # A folder of evidence with a person's rules gets no list, so nothing would clear its files.
+    of_theirs = [f"/{name}/*" for name in EVIDENCE_FOLDERS if of_card and has_their_rules(folder / name)]
+    constant = [line for line in (*_IN_ANY_FOLDER, *(_IN_A_CARD if of_card else ())) if line not in of_theirs]
+    _write(folder, [*constant, *sorted(patterns), *_parts(folder)[1]])
 
 
 def standing_rules(folder: Path) -> list[str]:
@@ -79,6 +82,14 @@ def set_standing_rules(folder: Path, rules: Sequence[str]) -> None:
         _write(folder, [*_IN_ANY_FOLDER, *held_back(folder), _STANDING, *rules])
     elif standing_rules(folder):
         _write(folder, _parts(folder)[0])
+
+
+def remove_ours(folder: Path) -> None:
+    if (theirs := without_ours(text := _text(folder))) != text:
+        if theirs:
+            files.write(folder / NAME, os.fsencode(theirs))
+        else:
+            (folder / NAME).unlink()
 
 
 def has_their_rules(folder: Path) -> bool:

@@ -13,7 +13,7 @@ _SUFFIXES = ("png", "jpg", "jpeg", "gif", "webp", "avif", "heic", "bmp", "mp4", 
 # An epic's folder, a card's, and any in a card's that is no run: those begin with a digit or with `cycle-`.
 _PLACES = ("*/", "*/*/", "*/*/[!0-9c]*/**/", "*/*/c[!y]*/**/")
 _PICTURES = [f"/{place}*.{''.join(f'[{c}{c.upper()}]' for c in suffix)}" for place in _PLACES for suffix in _SUFFIXES]
-_WITHHELD = "# pictures were withheld"
+_DUE = "# the pictures that were hidden until now"
 
 
 def is_picture_name(name: str) -> bool:
@@ -39,18 +39,18 @@ class UnseenFiles:
     def hides_pictures(self) -> bool:
         return _PICTURES[0] in self._rules()
 
-    def withhold_pictures(self) -> None:
-        self._change(lambda _: [*_RUNS, *_PICTURES, _WITHHELD])
+    def hide_pictures(self) -> None:
+        self._change(lambda _: [*_RUNS, *_PICTURES])
 
     def allow_pictures(self) -> None:
-        self._change(lambda rules: [*_RUNS, *(rule for rule in rules if rule == _WITHHELD)])
+        self._change(lambda rules: [*_RUNS, *([_DUE] if _PICTURES[0] in rules or _DUE in rules else ())])
 
-    def owes_pictures(self) -> bool:
-        """Whether pictures that were withheld are allowed now, and have yet to be offered."""
-        return self._rules() == [*_RUNS, _WITHHELD]
+    def are_pictures_due(self) -> bool:
+        """Whether pictures that were hidden are allowed now, and have yet to be examined."""
+        return _DUE in self._rules()
 
-    def mark_offered(self) -> None:
-        self._change(lambda rules: _RUNS if rules == [*_RUNS, _WITHHELD] else rules)
+    def mark_examined(self) -> None:
+        self._change(lambda rules: [rule for rule in rules if rule != _DUE])
 
     def _rules(self) -> list[str]:
         return ignoring.standing_rules(self._layout.features)
