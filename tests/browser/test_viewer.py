@@ -38,3 +38,15 @@ def test_a_review_page_shows_the_trace_without_script(box, visit, overflow):
     page.locator(".step > summary").first.click()
     expect(page.get_by_text("2 passed <b>")).to_be_visible()
     assert overflow(page) == 0
+
+
+def test_a_person_passes_a_card_that_waits_for_one(box, visit):
+    box.card(["Finance agrees with the wording [manual]"])
+    assert box.attest().json["awaitsPerson"]
+    with viewer(box) as (_, url):
+        page = visit(f"{url}cards/{CARD}.html")
+        expect(page.locator(".verdict-word")).to_have_text("Needs a person")
+        page.get_by_role("button", name="Approve", exact=True).click()
+        expect(page.locator(".verdict-word")).to_have_text("Pass")
+        expect(page.locator(".criterion")).to_contain_text("On the word of Tester")
+    assert box.attest().code == 0

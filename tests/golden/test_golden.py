@@ -43,11 +43,31 @@ def pages(tmp_path_factory):
     site = box.build()
     for name in ("index.html", f"cards/{CARD}.html", "epics/payments.html"):
         made[name.replace("/", "-")] = (site / name).read_text(encoding="utf-8")
+    box.commit_all("Keep the evidence")
+    box.git("checkout", "--quiet", "-b", f"{REFUSED}-drawer")
+    box.spec(["A refund of nothing is declined"], REFUSED)
+    box.commit("Decline empty refunds", {"refunds.py": "LIMIT = 2\n"})
+    (box.folder(REFUSED) / "ac-map.json").unlink()
+    later = junit_xml({f"{CARD}:AC1 returns it all": "passed", f"{REFUSED}:AC1 declines": "passed"})
+    box.write("../later.xml", later)
+    box.run("verify", "--junit", "../later.xml")
+    for form in ("html", "md"):
+        made[f"branch.{form}"] = box.run("share", "--format", form, "-o", "-").out
     return made
 
 
 @pytest.mark.parametrize(
-    "name", ["passed.html", "refused-zh.html", "summary.md", "index.html", f"cards-{CARD}.html", "epics-payments.html"]
+    "name",
+    [
+        "passed.html",
+        "refused-zh.html",
+        "summary.md",
+        "index.html",
+        f"cards-{CARD}.html",
+        "epics-payments.html",
+        "branch.html",
+        "branch.md",
+    ],
 )
 def test_a_page_is_as_it_was(pages, name):
     page = pages[name]

@@ -5,19 +5,30 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from proofbook.cli.output import answer, card_argument, example, json_option, lang_option, project, say
-from proofbook.cli.verdicts import badge, ground_of, pictures_json, pictures_text
+from proofbook.cli.output import Piece, answer, base_option, example, json_option, lang_option, project, say
+from proofbook.cli.verdicts import badge, finding_json, ground_of, pictures_json, pictures_text
 from proofbook.errors import shown_path
 
 if TYPE_CHECKING:
+    from proofbook.commands.share import Shared
+    from proofbook.model.pages import ReviewPage, SelectionPage
     from proofbook.model.settings import Language
+
+_MOST_CUTS = 10
+_STANDING_WORDS = {"needs-person": "needs a person", "none": "no run", "elsewhere": "other code"}
 
 
 @click.command(
     "share",
-    epilog=example("proofbook share US-CART-001 -o cart.html", "proofbook share US-CART-001 --format md -o -"),
+    epilog=example(
+        "proofbook share US-CART-001 -o cart.html",
+        "proofbook share v1.2..v1.3 -o release.html",
+        "proofbook share --format md -o -",
+    ),
 )
-@card_argument
+@click.argument("names", metavar="[ID... | A..B]", nargs=-1)
+@click.option("--epic", metavar="NAME", help="The cards of this epic.")
+@base_option
 @click.option(
     "-o",
     "--output",
@@ -31,7 +42,9 @@ if TYPE_CHECKING:
 @lang_option
 @json_option
 def share_command(
-    card: str,
+    names: tuple[str, ...],
+    epic: str | None,
+    base: str,
     output: Path,
     images: bool | None,
     form: Literal["html", "md"] | None,
@@ -39,36 +52,84 @@ def share_command(
     language: "Language | None",
     as_json: bool,
 ) -> int:
-    """Write the card's newest run as one file that can be sent.
+    """Write cards, a range of commits, an epic, or else this branch, as one file that can be sent.
 
-    The run is judged again, and the forge is asked again who can read the repository.
+    Each card's newest run is judged again, and the forge is asked again who can read the repository.
     """
-    from proofbook.commands.share import ShareRequest, share
-    from proofbook.steps.pages import count_pictures
+    from proofbook.commands.share import ShareRequest, share_card, share_selection
+    from proofbook.steps.selection import select
 
     target = None if str(output) == "-" else output
     if as_json and target is None:
         raise click.UsageError("--json needs standard output for itself, so give -o a file")
-    form = form or ("md" if output.suffix == ".md" else "html")
-    shared = share(project(language), card, ShareRequest(target, form, images, force))
+    has_range = any(".." in name for name in names)
+    if (names and epic is not None) or (has_range and len(names) > 1):
+        raise click.UsageError("give ids, one range, or --epic, and not two of these")
+    request = ShareRequest(target, form or ("md" if output.suffix == ".md" else "html"), images, force)
+    snapshot = project(language, base)
+    shared: Shared[ReviewPage] | Shared[SelectionPage] = (
+        share_card(snapshot, names[0], request)
+        if len(names) == 1 and not has_range
+        else share_selection(snapshot, select(snapshot, names, epic), request)
+    )
     if target is None:
         click.echo(shared.content, nl=False)
-        return 0
-    included, withheld = len(shared.page.pictures), count_pictures(shared.page)[1]
-    review, cleared = shared.page.review, shared.page.clearance
+    else:
+        _report(shared, target, as_json=as_json)
+    return 0
+
+
+def _report(shared: "Shared[ReviewPage] | Shared[SelectionPage]", file: Path, *, as_json: bool) -> None:
+    from proofbook.model.pages import ReviewPage
+    from proofbook.steps.pages import count_pictures
+
+    page, cleared = shared.page, shared.clearance
+    included = sum(len(each.pictures) for each in shared.reviews)
+    withheld = sum(count_pictures(each)[1] for each in shared.reviews)
+    if isinstance(page, ReviewPage):
+        name, cuts = page.review.card, list(page.cuts)
+        facts = _card_json(page.review.card, page)
+    else:
+        name, facts = page.name or f"{len(page.cards)} cards", _selection_json(page)
+        cuts = [f"{each.review.card}/{path}" for each in shared.reviews for path in each.cuts]
     if as_json:
+        written = {"file": file.absolute(), "bytes": len(shared.content)}
         pictures = pictures_json(cleared, included, withheld)
-        named = {"card": review.card, "run": review.run, "verdict": review.judgement.verdict, "file": output.absolute()}
-        answer({**named, "bytes": len(shared.content), "pictures": pictures, "cut": shared.page.cuts})
-        return 0
-    say(
-        badge(review.judgement.verdict), f"  {review.card}  {shown_path(output)} ({len(shared.content) // 1000 + 1} KB)"
-    )
+        answer({**facts, **written, "pictures": pictures, "cut": cuts})
+        return
+    say(_badge(page.standing), f"  {name}  {shown_path(file)} ({len(shared.content) // 1000 + 1} KB)")
+    if not isinstance(page, ReviewPage):
+        for card in page.cards:
+            say("  ", _badge(card.standing, 14), f"  {card.id}")
+        if not page.cards:
+            say("No card is part of it.")
     if included or withheld:
         say(f"Pictures: {pictures_text(cleared, included, withheld)}.")
-    if shared.page.cuts:
-        say(f"Shortened, shrunk or left out to fit: {', '.join(shared.page.cuts)}")
-    return 0
+    if cuts:
+        more = f", and {len(cuts) - _MOST_CUTS} more" * (len(cuts) > _MOST_CUTS)
+        say(f"Shortened, shrunk or left out to fit: {', '.join(cuts[:_MOST_CUTS])}{more}")
+
+
+def _badge(standing: str, width: int = 0) -> Piece:
+    return badge(_STANDING_WORDS.get(standing, standing), width)
+
+
+def _card_json(card: str, page: "ReviewPage | None") -> dict[str, object]:
+    if page is None:
+        return {"card": card, "run": None, "verdict": None, "awaitsPerson": False}
+    judgement = page.review.judgement
+    return {"card": card, "run": page.review.run, "verdict": judgement.verdict, "awaitsPerson": judgement.awaits_person}
+
+
+def _selection_json(page: "SelectionPage") -> dict[str, object]:
+    return {
+        "verdict": page.verdict,
+        "awaitsPerson": page.standing == "needs-person",
+        "findings": [finding_json(finding) for finding in page.judgement.findings],
+        "cards": [{**_card_json(card.id, card.newest), "standing": card.standing} for card in page.cards],
+        "earlier": [{"card": card.card, "state": card.state} for card in page.earlier],
+        "loose": [{"hash": commit.hash, "subject": commit.subject} for commit in page.loose],
+    }
 
 
 @click.command("visibility", epilog=example("proofbook visibility"))

@@ -3,8 +3,6 @@
 import time
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from proofbook import files
 from proofbook.checking.listing import run_lines
 from proofbook.checking.status import CardStatus
@@ -48,7 +46,7 @@ def show_run(project: Snapshot, card_id: str, run_name: str | None) -> tuple[Car
 def _made_again(project: Snapshot, status: CardStatus, past: Past, path: Path) -> Path:
     assert status.record
     cleared = pages.clearance_for(status.record, past.activity, project.gate.decide)
-    page = replace(pages.page_record(status, cleared, past.activity, project.masker), cuts=(), sign_offs=())
+    page = pages.kept_with_run(pages.page_record(project, status, cleared, past.activity))
     theme = theme_of(project.layout, status.record.language)
     html = review_page(theme, project.masker.clear(page)).encode(errors="replace")
     project.gate.log_use(cleared, "runs show", [status.card.id])

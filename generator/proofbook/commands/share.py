@@ -1,38 +1,36 @@
-"""`share`: a card's newest run as one file that can be sent."""
+"""`share`: one card's newest run, or those of several, as one file that can be sent."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from proofbook import files
-from proofbook.checking.proofs import is_picture
+from proofbook.checking.status import CardStatus
+from proofbook.cycles.activity import Activity
 from proofbook.errors import ProofbookError
-from proofbook.model.pages import ReviewPage
-from proofbook.model.review import Clearance
+from proofbook.model.pages import ReviewPage, SelectionPage
+from proofbook.model.review import UNASKED, Clearance
+from proofbook.privacy.masking import Safe
 from proofbook.render.review import review_page
+from proofbook.render.selection import selection_page
+from proofbook.render.selection_summary import selection_summary
 from proofbook.render.summary import markdown_summary
+from proofbook.render.theme import Theme
 from proofbook.signatures import is_signed, signed
 from proofbook.steps import pages
+from proofbook.steps.edits import spec_edits
+from proofbook.steps.fitting import MOST_BYTES, fitted
 from proofbook.steps.offer import keep_out_of_git, offer_again
-from proofbook.steps.pages import Budget
+from proofbook.steps.selection import Selection
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import look_up, no_finished_run
 from proofbook.store.runs import OUR_PAGE
 
-MOST_BYTES = 10_000_000  # what mail servers accept
-
-_ROOM_FOR_PICTURES = 7_000_000  # base64 adds a third
-# Each is tried in turn until the page fits.
-_BUDGETS = (
-    Budget(log_bytes=1_000_000, all_log_bytes=2_000_000),
-    Budget(log_bytes=200_000, all_log_bytes=600_000, picture_side=1600),
-    Budget(picture_side=1000),
-    Budget(all_log_bytes=200_000, picture_side=640, picture_bytes=5_000_000),
-    Budget(all_log_bytes=50_000, picture_side=640, picture_bytes=2_000_000),
-)
+P = TypeVar("P")
 
 
 class ShareRequest(Struct, frozen=True):
@@ -42,54 +40,66 @@ class ShareRequest(Struct, frozen=True):
     force: bool = False
 
 
-class Shared(Struct, frozen=True):
-    page: ReviewPage
+class Shared(Struct, Generic[P], frozen=True):
+    page: P
+    reviews: list[ReviewPage]  # of each run that it shows
+    clearance: Clearance
     content: bytes
 
 
-def share(project: Snapshot, card_id: str, request: ShareRequest) -> Shared:
-    if request.target:
-        _check_target(project, request.target, force=request.force)
+def share_card(project: Snapshot, card_id: str, request: ShareRequest) -> Shared[ReviewPage]:
+    _check_target(project, request)
     status, past = look_up(project, card_id)
     if status.record is None:
         raise no_finished_run(status.card)
+    render = markdown_summary if request.form == "md" else review_page
+    edits = spec_edits(project, status)
+    return _share(project, request, [status], past.activity, lambda only: replace(only[0], spec_edits=edits), render)
+
+
+def share_selection(project: Snapshot, selection: Selection, request: ShareRequest) -> Shared[SelectionPage]:
+    _check_target(project, request)
+    render = selection_summary if request.form == "md" else selection_page
+    return _share(project, request, selection.statuses, selection.activity, selection.page_of, render)
+
+
+def _share(
+    project: Snapshot,
+    request: ShareRequest,
+    statuses: Sequence[CardStatus],
+    activity: Activity,
+    page_of: Callable[[Sequence[ReviewPage]], P],
+    render: Callable[[Theme, Safe[P]], str],
+) -> Shared[P]:
+    def content_of(reviews: Sequence[ReviewPage]) -> bytes:
+        content = render(project.theme, project.masker.clear(page_of(reviews))).encode(errors="replace")
+        return signed(content, "share") if request.target else content
+
     declined = request.images is False or request.form == "md"
     decide = (
         partial(Clearance, "unknown", "declined")
         if declined
         else partial(project.gate.decide, flag=bool(request.images))
     )
-    cleared = pages.clearance_for(status.record, past.activity, decide)
-    size = sum(exhibit.size for exhibit in status.record.exhibits if is_picture(exhibit) and exhibit.kind == "picture")
-    render = markdown_summary if request.form == "md" else review_page
-    for budget in _BUDGETS[cleared.allowed and size > _ROOM_FOR_PICTURES :]:
-        page = pages.page_record(status, cleared, past.activity, project.masker, budget)
-        page = _bare(page) if budget is _BUDGETS[-1] else page
-        content = render(project.theme, project.masker.clear(page)).encode(errors="replace")
-        content = signed(content, "share") if request.target else content
-        if len(content) < MOST_BYTES:
-            if request.target:
-                _write(project, request.target, content, is_private=cleared.allowed)
-            project.gate.log_use(cleared, "share", [status.card.id])
-            return Shared(page, content)
-    raise ProofbookError("PAGE_TOO_LARGE", f"the page of {status.card.id} does not fit in 10 MB", "Use --format md.")
+    runs = [(status, pages.clearance_for(status.record, activity, decide)) for status in statuses if status.record]
+    asked = {status.card.id: cleared for status, cleared in runs if cleared != UNASKED}
+    cleared = next(iter(asked.values()), UNASKED)
+    reviews, content = fitted(project, runs, activity, content_of)
+    if request.target:
+        _write(project, request.target, content, is_private=cleared.allowed)
+    project.gate.log_use(cleared, "share", list(asked))
+    return Shared(page_of(reviews), reviews, cleared, content)
 
 
-def _bare(page: ReviewPage) -> ReviewPage:
-    """Without hunks and transcripts."""
-    change = page.review.change
-    listed = tuple(replace(file, patch="", cut=file.cut or bool(file.patch)) for file in change.files)
-    review = replace(page.review, change=replace(change, files=listed))
-    return replace(page, review=review, trajectories=(), cuts=(*page.cuts, *review.traces))
-
-
-def _check_target(project: Snapshot, target: Path, *, force: bool) -> None:
+def _check_target(project: Snapshot, request: ShareRequest) -> None:
+    if (target := request.target) is None:
+        return
     layout, real = project.layout, target.resolve()
     in_data = real.is_relative_to(layout.roll.resolve()) and real.exists() and not _is_ours(real)
     if in_data or real.is_relative_to(layout.features.resolve()) or real == layout.backlog.resolve():
         cure = "Give -o a file outside them."
         raise ProofbookError("OUTPUT_OVERLAPS", "the file would lie among the project's cards", cure, path=target)
-    if real.is_file() and real.stat().st_size and not (force or _is_ours(real)):
+    if real.is_file() and real.stat().st_size and not (request.force or _is_ours(real)):
         problem = "exists, and is not as `share` wrote it"
         raise ProofbookError("OUTPUT_OCCUPIED", problem, "Name another file, or replace it with --force.", path=target)
 

@@ -21,6 +21,7 @@ _TURNS = {
 _LONGEST_WEBP_SIDE = 16383
 _KEPT_QUALITY = 92
 _SHRUNK_QUALITY = 80
+_WEBP_EFFORT = 2  # on screenshots, three times as fast as the default and 3% larger
 
 # Pillow logs some damage before it raises, which would reach the terminal.
 logging.getLogger("PIL").addHandler(logging.NullHandler())
@@ -77,7 +78,7 @@ def shrink(image: Image.Image, size: tuple[int, int]) -> tuple[str, bytes]:
     image = image.resize(size, Image.Resampling.LANCZOS)
     if max(size) > _LONGEST_WEBP_SIDE:
         return _saved(image.quantize(method=Image.Quantize.FASTOCTREE), "PNG")
-    return _saved(image, "WEBP", quality=_SHRUNK_QUALITY)
+    return _saved(image, "WEBP", quality=_SHRUNK_QUALITY, method=_WEBP_EFFORT)
 
 
 def _orientation(image: Image.Image) -> int:

@@ -33,6 +33,10 @@ def standing_of(verdict: Verdict, awaits_person: bool) -> Standing:
     return "needs-person" if awaits_person else verdict
 
 
+def _ends_in_rejection(sign_offs: tuple[SignOff, ...]) -> bool:
+    return bool(sign_offs) and sign_offs[-1].decision == "rejected"
+
+
 class Shift(Struct, frozen=True):
     """How a criterion differs from the previous run."""
 
@@ -61,7 +65,8 @@ class ReviewPage(Struct, frozen=True, kw_only=True):
 
     @property
     def standing(self) -> Standing:
-        return standing_of(self.review.judgement.verdict, self.review.judgement.awaits_person)
+        judged = standing_of(self.review.judgement.verdict, self.review.judgement.awaits_person)
+        return "rejected" if judged != "refused" and _ends_in_rejection(self.sign_offs) else judged
 
 
 class SelectedCard(Struct, frozen=True, kw_only=True):
@@ -69,9 +74,7 @@ class SelectedCard(Struct, frozen=True, kw_only=True):
 
     id: str
     title: str
-    epic: str
     newest: ReviewPage | None = None  # the newest finished run, judged again
-    decision: Decision | None = None
     error: str = ""  # why it cannot be read
     elsewhere: bool = False  # work on it lies between the range's end and the code that is checked out
 
@@ -79,8 +82,6 @@ class SelectedCard(Struct, frozen=True, kw_only=True):
     def standing(self) -> Standing:
         if self.newest is None:
             return "error" if self.error else "none"
-        if self.decision == "rejected":
-            return "rejected"
         return "elsewhere" if self.elsewhere else self.newest.standing
 
     @property
@@ -108,7 +109,7 @@ class SelectionPage(Struct, frozen=True, kw_only=True):
         """Only cards that passed make a pass, so no card at all is `not-required`."""
         own = standing_of(self.judgement.verdict, self.judgement.awaits_person)
         found = {card.standing for card in self.cards} | ({own} if self.judgement.findings else set())
-        if "rejected" in found or (self.sign_offs and self.sign_offs[-1].decision == "rejected"):
+        if "rejected" in found or _ends_in_rejection(self.sign_offs):
             return "rejected"
         if found - {"needs-person", "pass", "not-required"}:
             return "refused"

@@ -14,7 +14,7 @@ from proofbook.render.text import inert
 MOST_BYTES = 64_000  # forges take 65,536 characters
 LONGEST_TEXT = 400
 _CLOSING_BYTES = 600
-_MORE_BYTES = 60
+_MORE_BYTES = 32  # of a chapter's closing line
 _FIRST_ENTRIES = 10  # of a list; the rest of it gives way to the start of less important ones
 _GIVES_WAY = 4
 
@@ -32,8 +32,8 @@ class Rank(IntEnum):
     """What is kept first."""
 
     TROUBLE = 0
-    DECISION = 1
-    OUTLINE = 2
+    NOTABLE = 1  # decisions, edits and loose commits
+    CARD = 2
     CRITERION = 3
     DETAIL = 4
 

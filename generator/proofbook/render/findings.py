@@ -17,6 +17,11 @@ class TranslatedFinding(Struct, frozen=True):
     fix: str
     decider: str
 
+    @property
+    def subject(self) -> str:
+        """What a person who answered it vouched for."""
+        return self.ruling.text if self.ruling and self.rule == "manual-check" else self.message
+
 
 class TranslatedWord(Struct, frozen=True):
     """A person's word, with what it answers."""

@@ -16,21 +16,21 @@ if TYPE_CHECKING:
 
 def selection_summary(theme: Theme, page: "Safe[SelectionPage]") -> str:
     t, shown = theme.strings, cleared(page)
-    own = summary.finding_entries(t, told(t, shown.judgement), t("selection.branch"))
+    own = summary.finding_entries(t, told(t, shown.judgement), t("selection.whole"))
     loose = (f"- {code(commit.hash[:7])} {literal(commit.subject)}" for commit in shown.loose)
     chapters = [
         Chapter(t("selection.own"), own + summary.decision_entries(t, shown.judgement, shown.sign_offs)),
         *(_card(t, card) for card in (*unsettled(shown), *(card for card in shown.cards if card.is_settled))),
         Chapter(t("selection.earlier"), _earlier(t, shown)),
         Chapter(t("selection.edits"), summary.edit_entries(t, shown.edits)),
-        Chapter(t("selection.loose"), ranked(Rank.OUTLINE, loose)),
+        Chapter(t("selection.loose"), ranked(Rank.NOTABLE, loose)),
     ]
     return comment(t, _opening(t, shown), chapters)
 
 
 def _opening(t: Strings, page: SelectionPage) -> list[str]:
-    cards = [f"{t(f'review.verdict.{standing}')} {n}" for standing, n in counts(page).items()]
-    earlier = [f"{t(f'review.earlier.{state}')} {len(each)}" for state, each in earlier_by_state(page).items()]
+    cards = [f"{t(f'review.verdict.{standing}')} ({n})" for standing, n in counts(page).items()]
+    earlier = [f"{t(f'review.earlier.{state}')} ({len(each)})" for state, each in earlier_by_state(page).items()]
     figures = {
         "selection.cards": t("review.comma").join(cards),
         "selection.earlier": t("review.comma").join(earlier),
@@ -40,7 +40,7 @@ def _opening(t: Strings, page: SelectionPage) -> list[str]:
     return [
         f"## {summary.title_of(t, page.standing, selection_title(t, page))}",
         t(f"selection.why.{page.standing}" if page.cards or page.standing != "not-required" else "selection.why.empty"),
-        "\n".join(f"- **{t(name)}** {value}" for name, value in figures.items() if value),
+        "\n".join(f"- **{t(name)}** · {value}" for name, value in figures.items() if value),
     ]
 
 
@@ -54,7 +54,7 @@ def _card(t: Strings, card: SelectedCard) -> Chapter:
         entries += summary.finding_entries(t, told(t, judgement), t("review.card"))
         entries += summary.criterion_entries(t, page)
         entries += summary.decision_entries(t, judgement, page.sign_offs, page.rejection)
-    head = Entry(Rank.OUTLINE if card.is_settled else Rank.TROUBLE, "\n\n".join(filter(None, paragraphs)) + "\n")
+    head = Entry(Rank.CARD if card.is_settled else Rank.TROUBLE, "\n\n".join(filter(None, paragraphs)) + "\n")
     return Chapter(summary.title_of(t, card.standing, f"{card.id} {card.title}"), [head, *entries])
 
 

@@ -66,6 +66,7 @@ def facts(t: Strings, page: ReviewPage) -> list[str]:
     figures.append(f"{t('review.run')} {literal(review.run)}")
     notices = {"outgrown": page.outgrown, "unsealed": review.sealed is None}
     paragraphs = [" · ".join(figures), *(f"> {t(f'review.{name}.why')}" for name, holds in notices.items() if holds)]
+    paragraphs += _set_aside(t, judgement.set_aside)
     if page.earlier:
         paragraphs.append(f"{t('review.earlier')} · {earlier_state(t, page.earlier)}")
     return paragraphs
@@ -120,6 +121,7 @@ def criterion_entries(t: Strings, page: ReviewPage) -> list[Entry]:
         if word := checks.get(ruling.id):
             lines.append(_whose(t, word))
         lines += _first(t, [how(proof) for proof in ruling.proofs])
+        lines += _set_aside(t, ruling.set_aside)
         if ruling.reason:
             lines.append(f"{t('review.reason')} {literal(ruling.reason)}")
         lines += [
@@ -140,7 +142,7 @@ def decision_entries(
             yield f"- **{t('review.rejected-before')}** · {_who(t, rejection)}"
         for each in words_told(t, judgement):
             about = [
-                f"{f'AC{found.ruling.number} ' if found.ruling else ''}{literal(found.message)}"
+                f"{f'AC{found.ruling.number} ' if found.ruling else ''}{literal(found.subject)}"
                 for found in each.findings
             ]
             head = _joined(f"- **{_whose(t, each.word)}**", literal(each.word.note))
@@ -151,7 +153,7 @@ def decision_entries(
             )
             yield f"- **{decision}** · {_who(t, shown.sign_off)}"
 
-    return ranked(Rank.DECISION, entries())
+    return ranked(Rank.NOTABLE, entries())
 
 
 def edit_entries(t: Strings, edits: Sequence[FileChange]) -> list[Entry]:
@@ -162,11 +164,15 @@ def edit_entries(t: Strings, edits: Sequence[FileChange]) -> list[Entry]:
         lines = [line for line in file.patch.splitlines() if is_quoted and line[:1] in "+-" and line[1:].strip()]
         return "\n  - ".join([head, *_first(t, [code(f"{line[0]} {line[1:]}") for line in lines], _MOST_EDITED_LINES)])
 
-    return ranked(Rank.OUTLINE, map(entry, edits))
+    return ranked(Rank.NOTABLE, map(entry, edits))
 
 
 def _wording(ruling: Ruling) -> str:
     return literal(_BOLD.sub(lambda found: found[1] or found[2], ruling.text))
+
+
+def _set_aside(t: Strings, commands: Sequence[str]) -> list[str]:
+    return [f"⚠️ **{t('review.set-aside')}** {_named(commands)} {t('review.set-aside.why')}"] if commands else []
 
 
 def _whose(t: Strings, word: Word) -> str:

@@ -67,7 +67,7 @@ class PageMaker:
         spec_pictures = self._pictures_of(spec.body, spec.path, made) if spec else {}
         if status.record and newest is None:
             cleared = pages.clearance_for(status.record, past.activity, self._decide)
-            newest = pages.page_record(status, cleared, past.activity, self._masker)
+            newest = pages.page_record(self._project, status, cleared, past.activity)
         if newest:
             made.cleared = made.cleared or (newest.clearance if newest.clearance != UNASKED else None)
             newest = replace(newest, pictures=made.add_pictures(newest.pictures), cuts=())

@@ -56,8 +56,8 @@ def attest_card(
 
         # Render, with the decisions that hold for this work.
         status = with_decisions(run.status, branch)
-        page = pages.page_record(status, cleared, past.activity, masker)
-        html = review_page(project.theme, masker.clear(replace(page, cuts=(), sign_offs=()))).encode(errors="replace")
+        page = pages.page_record(project, status, cleared, past.activity)
+        html = review_page(project.theme, masker.clear(pages.kept_with_run(page))).encode(errors="replace")
 
         # Write. The record comes last, and seals the run.
         project.gate.log_use(cleared, "attest", [card.id])

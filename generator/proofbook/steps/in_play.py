@@ -39,7 +39,7 @@ def work_in_play(project: Snapshot, named: Sequence[Card] = ()) -> InPlay:
 
 def work_between(project: Snapshot, old: str, new: str) -> InPlay:
     """Each of `old` and `new` is anything that git takes for a commit."""
-    work = Work(project, _commit(project, old), _commit(project, new))
+    work = Work(project, commit_named(project, old), commit_named(project, new))
     owned = (key for commit in work.commits for key in work.cards_of[commit.hash] if work.changes_code(commit, key))
     return _in_play(work, {*owned, *work.newly_sealed, *_marked_done(project, work, work.new)})
 
@@ -49,7 +49,7 @@ def _in_play(work: Work, keys: Collection[str]) -> InPlay:
     return InPlay([card for key, card in work.cards.items() if key in keys], tuple(loose))
 
 
-def _commit(project: Snapshot, name: str) -> str:
+def commit_named(project: Snapshot, name: str) -> str:
     question = ("rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
     if found := project.repo.exists and project.repo.lines(*question, check=False):
         return found[0]
