@@ -21,6 +21,7 @@ TESTS = {
     "US-PAY-002": ["-k", "confirmation"],  # there is no such test, which is this card's fault
     "US-PAY-003": ["tests/test_receipt.py"],
 }
+BRANCH_TESTS = [f"tests/test_{name}.py" for name in ("saved", "basket", "delivery", "receipt")]
 # By the commit after which they are taken.
 SCREENSHOTS = {
     "03-page": {"before-basket": "jasmine=1, oolong=2, keemun=1"},
@@ -45,10 +46,9 @@ def photograph(tab, shop, name, tins):
     picture.save(folder / f"{name}.png", optimize=True)
 
 
-def run_tests(shop, card, selection):
+def run_tests(shop, folder, selection):
     log = python(shop, "-m", "pytest", "-v", "--no-header", "--junitxml=junit.xml", *selection)
     report = (shop / "junit.xml").read_text("utf-8").replace(f' hostname="{socket.gethostname()}"', "")
-    folder = SUPPLIED / card / "evidence"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "pytest.log").write_text(re.sub(r".*generated xml file.*\n", "", log), "utf-8")
     (folder / "junit.xml").write_text(report.replace(str(shop), ".") + "\n", "utf-8")
@@ -65,7 +65,9 @@ def main():
             for name, tins in SCREENSHOTS.get(commit.name, {}).items():
                 photograph(tab, shop, name, tins)
         for card, selection in TESTS.items():
-            run_tests(shop, card, selection)
+            run_tests(shop, SUPPLIED / card / "evidence", selection)
+        shutil.copytree(HERE / "branch/code", shop, dirs_exist_ok=True)
+        run_tests(shop, SUPPLIED / "branch", BRANCH_TESTS)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,14 @@ def test_the_demo_judges_each_card_with_no_git_identity_and_no_forge(made, shop)
     assert shop.git("status", "--porcelain") == ""
 
 
+def test_the_branch_dropped_a_criterion_and_broke_an_earlier_card_and_main_is_as_before(made, shop):
+    page = Path(made[1]["branch"]["page"]).read_text(encoding="utf-8")
+    lead = page.partition('id="cards"')[0]
+    assert all(words in lead for words in ("seven days is emptied", "test_a_thirteenth_tin_is_refused", "US-CART-001"))
+    assert shop.git("branch", "--show-current") == "main"
+    assert "Regressed" not in Path(made[1]["site"]).with_name("cards").joinpath("US-CART-001.html").read_text()
+
+
 def test_an_audit_finds_only_the_two_faults_that_the_story_holds(shop):
     found = {(finding["card"], finding["rule"]) for finding in shop.ask("audit").json["findings"]}
     assert found == {
@@ -89,7 +97,7 @@ def test_the_stored_results_are_those_of_the_shops_tests_today(shop, tmp_path):
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", f"--junitxml={tmp_path / 'junit.xml'}"]
     subprocess.run(command, cwd=shop.root, capture_output=True, env={**shop.env, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     today = {(case.name, case.outcome) for case in read_report((tmp_path / "junit.xml").read_bytes())}
-    reports = (PROJECT / "sample-run/supplied").rglob("junit.xml")
+    reports = (PROJECT / "sample-run/supplied").glob("*/evidence/junit.xml")
     stored = {(case.name, case.outcome) for report in reports for case in read_report(report.read_bytes())}
     assert len(stored) == 11
     assert stored <= today

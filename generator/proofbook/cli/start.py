@@ -52,7 +52,8 @@ def demo_command(folder: Path, as_json: bool) -> int:
     demo = make_demo(folder.absolute())
     if as_json:
         pages = [{"card": card, "verdict": verdict, "page": page} for card, verdict, page in demo.pages]
-        answer({"root": demo.root, "site": demo.site, "pages": pages, "traces": demo.traces})
+        branch = {"name": demo.branch, "page": demo.branch_page}
+        answer({"root": demo.root, "site": demo.site, "pages": pages, "traces": demo.traces, "branch": branch})
         return 0
     say(("Review pages", "bold"))
     width = max((len(card) for card, _, _ in demo.pages), default=0)
@@ -62,5 +63,7 @@ def demo_command(folder: Path, as_json: bool) -> int:
         say(("Traces", "bold"))
     for page in demo.traces:
         say(f"  {shown_path(page)}")
-    say(("Open this first: ", "bold"), shown_path(demo.site))
+    say(("The archive: ", "bold"), shown_path(demo.site))
+    say(f"On the branch {demo.branch}, an agent dropped a criterion and broke an earlier card.")
+    say(("Open this first: ", "bold"), shown_path(demo.branch_page))
     return 0

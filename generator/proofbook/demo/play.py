@@ -19,12 +19,15 @@ from proofbook.commands.build import BuildOptions, build
 from proofbook.commands.decide import DecisionRequest, decide
 from proofbook.commands.open import open_run
 from proofbook.commands.record import record
-from proofbook.demo.story import Story, StoryCommit, StoryDelivery, write_cycle
+from proofbook.commands.share import ShareRequest, share_selection
+from proofbook.commands.verify import verify
+from proofbook.demo.story import Story, StoryBranch, StoryCommit, StoryDelivery, write_cycle
 from proofbook.errors import ProofbookError
 from proofbook.project.layout import Layout
 from proofbook.steps.attest import Attested
 from proofbook.steps.execution import Invocation
 from proofbook.steps.recording import RecordRequest
+from proofbook.steps.selection import select
 from proofbook.steps.snapshot import take_snapshot
 from proofbook.traces.export import write_trace
 from proofbook.traces.style import Style
@@ -46,6 +49,8 @@ class Demo(Struct, frozen=True):
     site: Path  # its front page
     pages: tuple[tuple[str, str, Path], ...]  # each card, its verdict and its review page
     traces: tuple[Path, ...]
+    branch: str
+    branch_page: Path
 
 
 def make_demo(folder: Path) -> Demo:
@@ -90,7 +95,7 @@ def _play(layout: Layout) -> Demo:
     now = datetime.now().astimezone()
     _git("init", "--quiet", "--initial-branch=main")
     _copy(_SAMPLE / "roll", layout.roll)
-    files.write(layout.root / ".gitignore", "__pycache__/\n/.roll/loop/\n/traces/\n")
+    files.write(layout.root / ".gitignore", "__pycache__/\n/.roll/loop/\n/traces/\n/review/\n")
     hashes: dict[StoryCommit, str] = {}
     waiting = list(story.cycles)
     attested: dict[str, Attested] = {}
@@ -102,11 +107,29 @@ def _play(layout: Layout) -> Demo:
         for delivery in story.deliveries:
             if (delivery.after or story.commits[-1].folder) == commit.folder:
                 attested[delivery.card] = _deliver(layout, delivery)
-    build(take_snapshot(layout, []), BuildOptions())
     _commit("Keep the backlog and its evidence", now)
+    branch_page = _branch(layout, story.branch, now)
+    build(take_snapshot(layout, []), BuildOptions())
     newest = {card.id: attested[card.id] for card in take_snapshot(layout, []).catalog.cards if card.id in attested}
     pages = tuple((card, each.page.review.judgement.verdict, each.file) for card, each in newest.items())
-    return Demo(layout.root, layout.site / "index.html", pages, tuple(_trace(layout, name) for name in _TRACES))
+    traces = tuple(_trace(layout, name) for name in _TRACES)
+    return Demo(layout.root, layout.site / "index.html", pages, traces, story.branch.name, branch_page)
+
+
+def _branch(layout: Layout, branch: StoryBranch, now: datetime) -> Path:
+    """Leaves the main branch checked out again, and gives the page that a reviewer would open."""
+    review = layout.root / "review"
+    _git("checkout", "--quiet", "-b", branch.name)
+    _copy(_SAMPLE / "branch/code", layout.root)
+    _copy(_SAMPLE / "branch/roll", layout.roll)
+    _commit(branch.message, now)
+    _copy(_SAMPLE / "supplied/branch", review)
+    verify(take_snapshot(layout, []), [], Invocation([], reports=["review/junit.xml"]))
+    _commit("Keep the branch's evidence", now)
+    project = take_snapshot(layout, [])
+    share_selection(project, select(project, [], None), ShareRequest(review / "branch.html", "html"))
+    _git("checkout", "--quiet", "main")
+    return review / "branch.html"
 
 
 def _deliver(layout: Layout, delivery: StoryDelivery) -> Attested:

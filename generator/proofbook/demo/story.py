@@ -55,9 +55,15 @@ class StoryCycle(Struct, frozen=True):
     unparseable: str = ""  # the reply of the scorer that failed
 
 
+class StoryBranch(Struct, frozen=True):
+    name: str
+    message: str
+
+
 class Story(Struct, frozen=True):
     commits: tuple[StoryCommit, ...]
     deliveries: tuple[StoryDelivery, ...]
+    branch: StoryBranch
     cycles: tuple[StoryCycle, ...]
 
 

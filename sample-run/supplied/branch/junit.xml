@@ -1,0 +1,6 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="1" skipped="0" tests="9" time="0.085" timestamp="2027-01-04T16:49:59.331107+00:00"><testcase classname="tests.test_saved" name="test_ac1_a_basket_comes_back_from_its_cookie" time="0.000" /><testcase classname="tests.test_basket" name="test_the_subtotal_adds_up_every_line" time="0.000" /><testcase classname="tests.test_basket" name="test_an_empty_basket_costs_nothing" time="0.000" /><testcase classname="tests.test_basket" name="test_the_same_tea_stays_on_one_line" time="0.000" /><testcase classname="tests.test_basket" name="test_a_thirteenth_tin_is_refused" time="0.000"><failure message="Failed: DID NOT RAISE ValueError">def test_a_thirteenth_tin_is_refused():
+        basket = Basket(keemun=12)
+&gt;       with pytest.raises(ValueError, match="At most 12"):
+E       Failed: DID NOT RAISE ValueError
+
+tests/test_basket.py:21: Failed</failure></testcase><testcase classname="tests.test_delivery" name="test_the_page_says_how_much_more_to_spend" time="0.001" /><testcase classname="tests.test_delivery" name="test_from_forty_pounds_delivery_is_free" time="0.000" /><testcase classname="tests.test_receipt" name="test_合计包含运费" time="0.000" /><testcase classname="tests.test_receipt" name="test_金额右对齐" time="0.000" /></testsuite></testsuites>
