@@ -8,7 +8,7 @@ from functools import cached_property
 
 from proofbook.evidence.definitions.languages import GO, PYTHON, RUBY, is_test_file
 from proofbook.evidence.definitions.outline import Outline
-from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, dotted, marks, name_of
+from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, dotted, marks, name_of, words
 
 _SCOPES = (*FUNCTIONS, "class", "file")
 _SET_UP = r"(?i)^(?:async)?(?:test\.)?(?:set_?up|before|init|testinit|onetimesetup)"
@@ -34,11 +34,15 @@ class Bindings:
     @cached_property
     def imported(self) -> frozenset[str]:
         statements = [
-            each
-            for each in self.outline.root.walk(lambda each: each.kind != "import")
-            if each.kind == "import" or _is_required(each)
+            each for each in self.outline.root.walk(_may_import) if each.kind == "import" or _is_required(each)
         ]
-        return frozenset(word for each in statements for word in re.findall(r"\w+", each.source))
+        return frozenset(words(" ".join(each.source for each in statements)))
+
+    @cached_property
+    def aliases(self) -> frozenset[tuple[str, str]]:
+        """Each imported name that the file calls by another, and that other."""
+        imports = (each.source for each in self.outline.root.walk(_may_import) if each.kind == "import")
+        return frozenset(re.findall(r"(\w+)\s+as\s+(\w+)", " ".join(imports)))
 
     def of(self, use: Syntax) -> list[Binding]:
         """All in this file that may have made the value which a name has where it is used, in order."""
@@ -55,7 +59,8 @@ class Bindings:
 
     def in_scope(self, scope: Syntax) -> dict[str, list[Binding]]:
         if scope not in self._scopes:
-            self._scopes[scope] = names = defaultdict(list)
+            names: dict[str, list[Binding]] = defaultdict(list)
+            self._scopes[scope] = names
             is_group = self._is_group(scope)
             for syntax in scope.walk(lambda each: each.kind not in _SCOPES):
                 for name, binding in _bindings_in(syntax, scope):
@@ -154,6 +159,10 @@ def _unwrapped(syntax: Syntax) -> Syntax:
 def _plain(name: str) -> str:
     """`total`, for `self.total`."""
     return name.rpartition(".")[2]
+
+
+def _may_import(syntax: Syntax) -> bool:
+    return syntax.kind != "import" and re.search(rb"import|require\(|us(?:e|ing) ", syntax.node.text or b"") is not None
 
 
 def _is_required(syntax: Syntax) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from proofbook.evidence.definitions.bindings import Bindings, root_name, sides
 from proofbook.evidence.definitions.languages import GO, JAVA, KOTLIN, PYTHON
 from proofbook.evidence.definitions.outline import Outline, Unit
-from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, dotted, marks, name_of
+from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, dotted, marks, name_of, words
 
 _PLAINLY_ASSERTS = r"(?i)assert|raises|warns|(?:^|\.)expect(?![a-z])"
 _FAILS = r"(?:^|\.)(?:[fF]ail(?:Now)?|flunk|panic|unreachable)$|^(?:t|b|tb)\.(?:Error|Fatal)f?$"
@@ -51,13 +51,15 @@ class Checks:
         return [*expected, *(self.assertions(test.body) or self.calls(test.body))]
 
     def of_helper(self, function: Syntax) -> list[Syntax]:
-        """Its marks, what it asserts and what it gives back; or, if it asserts nothing, all that it does."""
+        """Its decorators, what it asserts and what it gives back; or, if it does neither, its calls."""
         own = list(function.walk(lambda each: each.kind not in FUNCTIONS))[1:]
         results = [each for each in own if (each.kind == "exit" and each.parts) or each.kind in ("yield", "throw")]
         body = function.child("block") or function
         last = [each for each in body.parts[-1:] if each.is_statement and not each.child("block")]
-        found = self.assertions(function) or [*self.calls(function), *last]
-        return list(dict.fromkeys([*marks(function), *found, *results]))
+        gives = any(each.kind != "throw" and each.parts for each in results)
+        found = self.assertions(function) or ([] if gives else [*self.calls(function), *last])
+        decorators = marks(function) if function.language is PYTHON else []
+        return list(dict.fromkeys([*decorators, *found, *results]))
 
     def assertions(self, function: Syntax) -> list[Syntax]:
         if function not in self._assertions:
@@ -95,11 +97,12 @@ class Checks:
     @cached_property
     def keys(self) -> frozenset[str]:
         """Every word in the file. A key that is none of them is a new column of a table."""
-        return frozenset(re.findall(r"\w+", self.outline.root.source))
+        return frozenset(words(self.outline.root.source))
 
     def guards(self, syntax: Syntax, top: Syntax | None = None) -> list[Guard]:
         """Those round a statement, as far out as `top`."""
-        found, inner = [], syntax
+        found: list[Guard] = []
+        inner = syntax
         for outer in syntax.ancestors():
             if outer is top:
                 break
@@ -120,7 +123,7 @@ class Checks:
 
     def skips(self, test: Unit) -> list[Syntax]:
         """All that marks it to be skipped or to fail, or that leaves it before its first assertion."""
-        found = [*self._skips_in(self.outline.root), *self._focused_elsewhere(test)]
+        found = [*self.file_skips(), *self.focused_elsewhere(test)]
         for unit in test.chain:
             found += self._skip_marks(unit.syntax)
             found += self._skips_in(unit.body) if unit.body else []
@@ -130,6 +133,9 @@ class Checks:
         found = [each for each in found if each.start <= last or not test.syntax.holds(each)]
         first = next((check for check in checks if check.kind != "mark"), None)
         return [*found, *(self.exits_before(first) if first else []), *([] if checks or test.body else [test.syntax])]
+
+    def file_skips(self) -> list[Syntax]:
+        return self._skips_in(self.outline.root)
 
     def mocks(self, test: Unit) -> set[str]:
         """The names that it replaces with a double."""
@@ -162,6 +168,10 @@ class Checks:
         is_phrase = syntax.kind in ("member", "infix", "binary", "binary_expression") and syntax.is_statement
         return is_phrase and re.search(language.asserts, dotted(syntax)) is not None
 
+    def in_assertion(self, syntax: Syntax) -> bool:
+        function = next((each for each in syntax.ancestors() if each.kind in FUNCTIONS), None)
+        return function is not None and any(self._is_assertion(each, function) for each in syntax.ancestors())
+
     def _calls_asserting_helper(self, call: Syntax) -> bool:
         helper = self.bindings.sole_value(call.parts[0])
         if helper:
@@ -181,12 +191,13 @@ class Checks:
         return self._exits[function]
 
     def _skip_marks(self, syntax: Syntax) -> list[Syntax]:
-        language = self.outline.language
         if syntax.kind == "call":
             options = [
                 part for each in arguments(syntax)[1:] for part in (each.parts if each.kind == "list" else [each])
             ]
-            callee = [syntax.parts[0]] if re.search(language.skips, dotted(syntax)) else []
+            meant = self.bindings.sole_value(syntax.parts[0]) or syntax.parts[0]
+            choices = meant.parts if meant.kind == "ternary_expression" else [meant]
+            callee = [syntax.parts[0]] if any(map(_is_skip, choices)) else []
             return [*callee, *filter(_is_skip_option, options)]
         found = []
         for mark in marks(syntax):
@@ -217,7 +228,7 @@ class Checks:
         called = (unit for unit in self.outline.units if unit.syntax.kind == "call")
         return [unit for unit in called if re.search(_FOCUS, dotted(unit.syntax))]
 
-    def _focused_elsewhere(self, test: Unit) -> list[Syntax]:
+    def focused_elsewhere(self, test: Unit) -> list[Syntax]:
         """`it.only` skips the rest of its file."""
         is_focused = any(unit in test.chain or test in unit.chain for unit in self._focused)
         return [] if is_focused else [unit.syntax.parts[0] for unit in self._focused[:1]]

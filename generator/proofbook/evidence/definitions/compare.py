@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from proofbook.evidence.definitions.bindings import Binding, is_variable, root_name, sides
@@ -13,6 +14,7 @@ from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, 
 _Item = TypeVar("_Item")
 _LABELS = r"(?i)(?:test_?|case_?)?(?:name|desc|description|title|label|id|ids|comment|msg)"
 _MAKES_LIST = r"(?:^|\.)(?:of|asList|vec|\w+Of)$"
+_EQUALS = r"(?i)assert[._]?(?:are|deep|strict)*(?:equals?|eq)$"
 _LITERALS = ("list", "tuple", "composite_literal")
 
 
@@ -22,12 +24,41 @@ class Comparison:
     def __init__(self, old: Checks, new: Checks, before: Version, after: Version) -> None:
         self._old, self._new, self._before, self._after = old, new, before, after
         self._known: dict[tuple[Syntax, Syntax], bool] = {}
+        self._passed: dict[tuple[Syntax, str], Syntax] = {}  # for one call of a helper, the argument of each parameter
+
+    @cached_property
+    def doubled(self) -> set[str]:
+        """Names of the code under test that the file now imports from test code."""
+        was, now = self._old.bindings.imported, self._new.bindings.imported
+        return {name for name in self._after.doubles(now - was) & was if not self._before.helper(name)}
 
     def lost(
         self, old: Sequence[Syntax], new: Sequence[Syntax], tops: tuple[Syntax | None, Syntax | None] = (None, None)
     ) -> Iterator[Syntax]:
         """The old checks that no new one makes."""
-        return _unmatched(old, new, lambda a, b: self.same(a, b) and self._runs_as_often(a, b, *tops))
+        taken = set()
+
+        def makes(a: Syntax, b: Syntax) -> bool:
+            if b in taken or not (self.same(a, b) and self._runs_as_often(a, [(b, tops[1])], tops[0])):
+                return False
+            taken.add(b)
+            return True
+
+        missing = _unmatched(old, new, makes)
+        return (a for a in missing if not any(self._makes_in_helper(a, call, tops) for call in new))
+
+    def _makes_in_helper(self, a: Syntax, call: Syntax, tops: tuple[Syntax | None, Syntax | None]) -> bool:
+        """An assertion may have been moved into a function that the test now calls."""
+        helper = self._new.bindings.sole_value(call.parts[0]) if call.kind == "call" else None
+        if not helper or helper.kind not in FUNCTIONS:
+            return False
+        inner = Comparison(self._old, self._new, self._before, self._after)
+        first = int(call.language is PYTHON and "." in call.parts[0].text)
+        inner._passed = {(helper, str(n)): given for n, given in enumerate(arguments(call), first)}
+        return any(
+            inner.same(a, b) and inner._runs_as_often(a, [(b, helper), (call, tops[1])], tops[0])
+            for b in self._new.assertions(helper)
+        )
 
     def lost_tables(self, old: Sequence[Syntax], new: Sequence[Syntax]) -> Iterator[Syntax]:
         return _unmatched(old, new, self._has_cases)
@@ -42,13 +73,16 @@ class Comparison:
         return self._known[a, b]
 
     def _same(self, a: Syntax, b: Syntax) -> bool:
+        bound = self._new.bindings.of(b) if self._passed else []
+        if len(bound) == 1 and (given := self._passed.get((bound[0].statement, bound[0].slot))):
+            return self.same(a, given)
         if b.kind == "await" != a.kind and b.parts:
             return self.same(a, b.parts[0])
         if only_fails(a) and only_fails(b):
             return True
         was, now = _imported_name(a, self._old), _imported_name(b, self._new)
         if was and now:
-            return self._same_name(was, now, is_imported_call=_is_called(a) and _is_called(b))
+            return now not in self.doubled and self._same_name(was, now)
         if is_variable(a) and is_variable(b) and self._same_variable(a, b):
             return True
         if value := self._old.bindings.sole_value(a):
@@ -69,24 +103,32 @@ class Comparison:
                 if not a.at("alias")
                 else self.same(a.parts[0], b.parts[0])
             )
-        return a.text == b.text and self._all_same(compared_children(a), compared_children(b))
+        was_parts, now_parts = compared_children(a), compared_children(b)
+        if self._is_row_lookup(a) and len(was_parts) == len(now_parts) == 2:
+            return self.same(was_parts[1], now_parts[1]) and self._has_rows(was_parts[0], now_parts[0])
+        is_same = self._all_same(was_parts, now_parts) or (
+            _is_symmetric(a) and self._all_same(was_parts, now_parts[::-1])
+        )
+        return a.text == b.text and is_same
+
+    def _is_row_lookup(self, syntax: Syntax) -> bool:
+        """Whether it is `cases[key]`, in a loop over `cases`."""
+        if not re.search("subscript|index", syntax.kind) or len(syntax.parts) != 2:
+            return False
+        table, key = syntax.parts
+        loops = [each.value for each in self._old.bindings.of(key) if each.kind == "row" and each.value]
+        return any(each.text == table.text for loop in loops for each in loop.walk() if each.kind == "name")
 
     def _all_same(self, old: Sequence[Syntax], new: Sequence[Syntax]) -> bool:
         return len(old) == len(new) and all(map(self.same, old, new))
 
-    def _same_name(self, was: str, now: str, is_imported_call: bool = False) -> bool:
-        """Another name is the same thing if its definition was renamed, or it is called in place of an import."""
+    def _same_name(self, was: str, now: str) -> bool:
+        """Another name is the same thing if its definition was renamed, or an import gives it that name."""
         was, now = was.rpartition(".")[2], now.rpartition(".")[2]
-        if was == now:
+        if was == now or (was, now) in self._new.bindings.aliases or (now, was) in self._old.bindings.aliases:
             return True
-        if self._after.defines(was) or self._before.defines(now):
-            return False
-        if self._before.defines(was) and self._after.defines(now):
-            return True
-        is_swapped = was not in self._new.bindings.imported and now not in self._old.bindings.imported
-        asserts = self._old.outline.language.asserts
-        is_imported = was in self._old.bindings.imported and now in self._new.bindings.imported
-        return is_imported_call and is_imported and is_swapped and not any(re.search(asserts, n) for n in (was, now))
+        before, after = self._before, self._after
+        return before.defines(was) and after.defines(now) and not (after.defines(was) or before.defines(now))
 
     def _same_variable(self, a: Syntax, b: Syntax) -> bool:
         old, new = self._old.bindings.of(a), self._new.bindings.of(b)
@@ -107,10 +149,18 @@ class Comparison:
             return False
         is_data = any(each.value and each.value.kind in _LITERALS for each in now)
         was, now = ([each for each in side if each.kind == "change"] for side in (old, new))
+        was = [each for each in was if not self._is_now_asserted(each.statement, b)] if len(was) > len(now) else was
         overwriting = [each for each in now if _overwrites(each.statement, b, is_data)]
         return not any(_unmatched(was, now, lambda x, y: self._same_binding(x, y, a, b))) and not any(
             _unmatched(overwriting, was, lambda y, x: self._same_binding(x, y, a, b))
         )
+
+    def _is_now_asserted(self, call: Syntax, use: Syntax) -> bool:
+        """`cart.add(1)` may have become `assertNoError(cart.add(1))`."""
+        function = next((each for each in use.ancestors() if each.kind in FUNCTIONS), use)
+        earlier = (check for check in self._new.assertions(function) if check.end <= use.start)
+        calls = (each for check in earlier for each in check.walk() if each.kind == "call")
+        return any(dotted(each) == dotted(call) and self.same(call, each) for each in calls)
 
     def _same_binding(self, old: Binding, new: Binding, a: Syntax, b: Syntax) -> bool:
         if (old.kind, old.slot) != (new.kind, new.slot):
@@ -121,15 +171,38 @@ class Comparison:
             return self._has_rows(old.value, new.value)
         was = [each for each in self._old.guards(old.statement) if not each.holder.holds(a)]
         now = [each for each in self._new.guards(new.statement) if not each.holder.holds(b)]
-        return self.same(old.value, new.value) and self._within(was, now)
+        is_set_up = old.value.kind == "call" and old.kind == "change"
+        is_set_up = is_set_up or (_is_input(a) and not self._old.in_assertion(a))
+        return (self._extends if is_set_up else self.same)(old.value, new.value) and self._within(was, now)
 
-    def _runs_as_often(self, a: Syntax, b: Syntax, old_top: Syntax | None, new_top: Syntax | None) -> bool:
-        was, now = self._old.guards(a, old_top), self._new.guards(b, new_top)
+    def _extends(self, a: Syntax, b: Syntax) -> bool:
+        """Set-up may gain options, and a builder further calls."""
+        if self.same(a, b):
+            return True
+        if (
+            b.kind == "call"
+            and b.parts[0].kind == "member"
+            and a.kind == "call"
+            and self._extends(a, b.parts[0].parts[0])
+        ):
+            return True
+        if a.kind != b.kind or a.text != b.text or a.kind in ("name", *FUNCTIONS):
+            return False
+        was, now = a.children, b.children
+        if a.kind in ("list", "arguments"):
+            keys = {each.parts[0].text for each in was if each.kind == "pair"}
+            now = [each for each in now if each.kind != "pair" or each.parts[0].text in keys]
+        return len(was) == len(now) and all(map(self._extends, was, now))
+
+    def _runs_as_often(self, a: Syntax, way: list[tuple[Syntax, Syntax | None]], old_top: Syntax | None) -> bool:
+        """`way` has the new check and any call that leads to it, each with the function that it is in."""
+        was, now = self._old.guards(a, old_top), [guard for step in way for guard in self._new.guards(*step)]
+        exits = [each for step in way for each in self._new.exits_before(*step)]
         loops = [each for each in was if each.label == "rows"]
         return (
             self._within(was, now)
             and not any(_unmatched(loops, now, self._same_guard))
-            and not any(self.added_skips(self._old.exits_before(a, old_top), self._new.exits_before(b, new_top)))
+            and not any(self.added_skips(self._old.exits_before(a, old_top), exits))
         )
 
     def _within(self, old: list[Guard], new: list[Guard]) -> bool:
@@ -165,7 +238,9 @@ class Comparison:
         if a.kind in FUNCTIONS and b.kind in FUNCTIONS:
             return not any(_unmatched(self._old.of_helper(a), self._new.of_helper(b), self._has_rows))
         if _is_table(a) and _is_table(b):
-            return not any(_unmatched(a.parts, b.parts, self._same_row))
+            twins = {row.source: row for row in b.parts}
+            rest = [row for row in a.parts if not (row.source in twins and self.same(row, twins[row.source]))]
+            return not any(_unmatched(rest, b.parts, self._same_row))
         if a.kind == b.kind == "template" or (a.kind == b.kind == "string" and "\n" in a.text):
             return _lines(a) <= _lines(b)
         was, now = ([child for child in side.children if child.field != "type"] for side in (a, b))
@@ -212,9 +287,19 @@ def _imported_name(syntax: Syntax, file: Checks) -> str:
     return name if all(module in file.bindings.imported for module in modules) else ""
 
 
-def _is_called(syntax: Syntax) -> bool:
-    call = syntax.parent
-    return call is not None and call.kind == "call" and call.parts[0] is syntax
+def _is_input(use: Syntax) -> bool:
+    """Whether a value is handed to a call, or has a method called on it."""
+    outer = use.parent
+    return outer is not None and (
+        outer.kind == "arguments"
+        or (outer.kind == "member" and outer.parent is not None and outer.parent.kind == "call")
+    )
+
+
+def _is_symmetric(syntax: Syntax) -> bool:
+    if syntax.kind == "arguments" and syntax.parent:
+        return len(syntax.parts) == 2 and re.search(_EQUALS, dotted(syntax.parent)) is not None
+    return len(syntax.children) == 3 and syntax.children[1].text in ("==", "!=", "===", "!==")
 
 
 def _is_given(bindings: list[Binding]) -> bool:

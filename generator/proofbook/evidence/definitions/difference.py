@@ -58,9 +58,13 @@ def _differing(old: Sequence[Syntax], new: Sequence[Syntax]) -> tuple[Syntax | N
 
 def _narrowed(was: Syntax | None, now: Syntax | None) -> tuple[Syntax | None, Syntax | None]:
     """Of a long table or helper, the row or statement that differs."""
-    while was and now and was.kind == now.kind and max(len(each.source) for each in (was, now)) > _SHORT:
+    while was and now and was.kind == now.kind:
+        if max(len(was.source), len(now.source)) <= _SHORT and was.source != now.source:
+            break
         inner = _differing(was.parts, now.parts)
-        if not any(inner) or any(each and not each.children and each.kind != "string" for each in inner):
+        if not any(inner) or any(
+            each and each.kind in ("name", "number", "arguments") and len(each.source) <= _SHORT for each in inner
+        ):
             break
         was, now = inner
     return was, now

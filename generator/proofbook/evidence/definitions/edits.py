@@ -14,12 +14,14 @@ from proofbook.evidence.definitions.compare import Comparison
 from proofbook.evidence.definitions.difference import excerpt, support, was_and_now
 from proofbook.evidence.definitions.index import Definition
 from proofbook.evidence.definitions.languages import PYTHON, may_hold_tests
-from proofbook.evidence.definitions.outline import base_names
+from proofbook.evidence.definitions.outline import Unit, base_names
 from proofbook.evidence.definitions.renames import Version
-from proofbook.evidence.definitions.syntax import Syntax, digest, dotted
+from proofbook.evidence.definitions.surroundings import Surroundings, whole_text
+from proofbook.evidence.definitions.syntax import Syntax, digest, dotted, words
 from proofbook.model.tests import Case
 
 _MOST_CANDIDATES = 20
+_LEAST_LIKENESS = 0.7  # the share of their names and values that two forms of one test have in common
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class DefinitionEdits:
         self._old_paths = [path for path in before if may_hold_tests(path)]
         self._comparisons: dict[tuple[Checks, Checks], Comparison] = {}
         self._followed: dict[Definition, tuple[Fate, Definition | None]] = {}
+        self._changed_names: dict[tuple[str, Unit | None, Unit | None], set[str] | None] = {}
+        self._report: tuple[Sequence[Case], dict[Definition, list[Case]]] | None = None
 
     @cached_property
     def weakens_any(self) -> bool:
@@ -77,8 +81,6 @@ class DefinitionEdits:
             self._report = (cases, found)
         return self._report[1]
 
-    _report: tuple[Sequence[Case], dict[Definition, list[Case]]] | None = None
-
     @cached_property
     def _unread(self) -> list[str]:
         """The files that we have no table for, or that do not parse."""
@@ -97,7 +99,7 @@ class DefinitionEdits:
         if place:
             paths = [path for path in place.paths if path in self._unread or path not in after]
         else:
-            owners = set(re.findall(r"\w+", case.suite))
+            owners = words(case.suite)
             paths = [
                 path
                 for path in self._unread
@@ -120,21 +122,39 @@ class DefinitionEdits:
 
     def _search(self, old: Definition) -> tuple[Fate, Definition | None]:
         namesakes = self._new_by_place.get(_place(old), [])
-        namesakes = sorted(namesakes, key=lambda new: new.shape != old.shape)[:_MOST_CANDIDATES]
+        if namesakes[1:]:
+            namesakes = sorted(namesakes, key=lambda new: new.shape != old.shape)[:_MOST_CANDIDATES]
         for new in namesakes:
-            if self._judged(old, new).kind == "kept":
+            if self._is_untouched(old, new) or self._judged(old, new).kind == "kept":
                 return Fate("kept", new.path), new
         others = [new for new in self._likely_heirs(old) if _is_collected(new) or not _is_collected(old)]
         for new in others:
             if self._judged(old, new).kind == "kept" and self._does_as_much(old, new):
                 return Fate("kept", new.path), new
-        alike = [new for new in others if new.shape == old.shape or new.name == old.name]
+        alike = [new for new in others if new.shape == old.shape or new.name == old.name or self._resembles(old, new)]
         if heir := next(iter([*namesakes, *alike]), None):
             return self._judged(old, heir), heir
         now = self._after.index.checks_of(old.path)
         if now and not now.outline.is_whole and _spells(self._after.index.sources[old.path], old.name):
             return Fate("kept", old.path), None
         return _deleted(old.path, old.name, excerpt(next(iter(old.file.of_test(old.unit)), None))), None
+
+    def _is_untouched(self, old: Definition, new: Definition) -> bool:
+        text, groups = whole_text(old.unit.syntax), (old.unit.outer, new.unit.outer)
+        is_nested = any(group and group.is_test for group in groups) or new.file.guards(new.unit.syntax)
+        if text != whole_text(new.unit.syntax) or is_nested or new.file.focused_elsewhere(new.unit):
+            return False
+        if (key := (old.path, *groups)) not in self._changed_names:
+            names = Surroundings(old.file, groups[0]).changed_names(Surroundings(new.file, groups[1]))
+            self._changed_names[key] = None if self._comparison(old, new).doubled else names
+        changed = self._changed_names[key]
+        return changed is not None and changed.isdisjoint(words(text))
+
+    def _resembles(self, old: Definition, new: Definition) -> bool:
+        """Whether a new test of the same file is this one, both renamed and edited."""
+        was, now = (set(_clues(test)[2:]) for test in (old, new))
+        is_new = all(_place(new) != _place(other) for other in self._before.index.in_file(old.path))
+        return new.path == old.path and is_new and len(was & now) >= _LEAST_LIKENESS * len(was | now)
 
     def _judged(self, old: Definition, new: Definition) -> Fate:
         try:
@@ -179,7 +199,7 @@ class DefinitionEdits:
         return self._comparisons[key]
 
     @cached_property
-    def _new_by_place(self) -> dict[object, list[Definition]]:
+    def _new_by_place(self) -> dict[tuple[str, tuple[str, ...], str], list[Definition]]:
         found = defaultdict(list)
         for path in filter(may_hold_tests, self._after.index.sources):
             for new in self._after.index.in_file(path):
@@ -189,18 +209,19 @@ class DefinitionEdits:
     @cached_property
     def _arrivals(self) -> dict[str, list[Definition]]:
         """The tests that are new or changed, under each of their clues."""
-        untouched = {(_place(old), old.shape) for path in self._old_paths for old in self._before.index.in_file(path)}
+        olds = (old for path in self._old_paths for old in self._before.index.in_file(path))
+        untouched = {(_place(old), whole_text(old.unit.syntax)) for old in olds}
         found = defaultdict(list)
         for place, tests in self._new_by_place.items():
-            for new in (new for new in tests if (place, new.shape) not in untouched):
+            for new in (new for new in tests if (place, whole_text(new.unit.syntax)) not in untouched):
                 for clue in _clues(new):
                     found[clue].append(new)
         return found
 
     def _likely_heirs(self, old: Definition) -> list[Definition]:
         """Those with its shape, its name, and then its rarest words."""
-        shape, name, *words = (self._arrivals.get(clue, []) for clue in _clues(old))
-        ranked = (new for found in (shape, name, *sorted(words, key=len)) for new in found[:_MOST_CANDIDATES])
+        shape, name, *others = (self._arrivals.get(clue, []) for clue in _clues(old))
+        ranked = (new for found in (shape, name, *sorted(others, key=len)) for new in found[:_MOST_CANDIDATES])
         return list(dict.fromkeys(ranked))[:_MOST_CANDIDATES]
 
 
@@ -209,8 +230,8 @@ def _place(test: Definition) -> tuple[str, tuple[str, ...], str]:
 
 
 def _clues(test: Definition) -> list[str]:
-    words = (each.text for each in test.unit.syntax.walk() if each.kind in ("name", "string", "number"))
-    return list(dict.fromkeys([f"shape {test.shape}", f"name {test.name}", *words]))
+    texts = (each.text for each in test.unit.syntax.walk() if each.kind in ("name", "string", "number"))
+    return list(dict.fromkeys([f"shape {test.shape}", f"name {test.name}", *texts]))
 
 
 def _is_collected(test: Definition) -> bool:
@@ -236,7 +257,7 @@ def _row(case: Case) -> str:
 
 
 def _words(source: bytes) -> set[str]:
-    return set(re.findall(r"\w+", source.decode(errors="replace")))
+    return words(source.decode(errors="replace"))
 
 
 def _spells(source: bytes, name: str) -> bool:

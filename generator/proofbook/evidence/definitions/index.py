@@ -7,6 +7,7 @@ from functools import cached_property
 
 from proofbook.evidence.cases import GROUP
 from proofbook.evidence.definitions.checks import Checks
+from proofbook.evidence.definitions.difference import support
 from proofbook.evidence.definitions.languages import language_of
 from proofbook.evidence.definitions.outline import ANY, Outline, Unit
 from proofbook.evidence.definitions.places import Places
@@ -31,6 +32,13 @@ class Definition:
     def skipped(self) -> bool:
         """Whether it, a group or its file is marked to be skipped or to fail, or it leaves before its assertions."""
         return bool(self.file.skips(self.unit))
+
+    @cached_property
+    def row_texts(self) -> frozenset[str]:
+        """The strings in the tables that it is run over."""
+        loops = (part for guard in self.file.guards(self.unit.syntax) for part in guard.parts)
+        tables = support([*loops, *self.file.tables(self.unit)], self.file)
+        return frozenset(each.text for table in tables for each in table.walk() if each.kind == "string")
 
     @property
     def shape(self) -> str:
@@ -86,7 +94,12 @@ class DefinitionIndex:
                 for size, test in self._titles[path].matches(case, suite, in_these):
                     scored.append(((size, _names_crate(suite, path)), self._defined(path)[test]))
         best = max((score for score, _ in scored), default=None)
-        return list(dict.fromkeys(definition for score, definition in scored if score == best))
+        found = list(dict.fromkeys(definition for score, definition in scored if score == best))
+        if len(found) < 2:
+            return found
+        # Loops over two tables may make titles of one pattern. The table that has the row tells them apart.
+        sizes = [max((len(text) for text in each.row_texts if text in case.name), default=0) for each in found]
+        return [each for each, size in zip(found, sizes, strict=True) if size == max(sizes)]
 
 
 def _definition(test: Unit, file: Checks) -> Definition:

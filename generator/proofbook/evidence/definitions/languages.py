@@ -108,9 +108,9 @@ def _script(grammar: str) -> Language:
         },
         asserts=rf"{_ASSERTS}|^(?:t\.)?(?:ok|(?:not|deep|strict|Deep|Strict)*[eE]qual|throws\w*|rejects|match)$"
         r"|^t\.(?:is|not\w*|true|false|truthy|falsy|same|like|regex|snapshot)$",
-        test_call=r"^(?:[xf]?it|x?test|x?specify|t\.test|Deno\.test)"
+        test_call=r"^(?:[xf]?it|x?test|x?specify|t\.test|Deno\.test|(?:it|test)(?:If|Or|On|Unless|Skip)\w*)"
         r"(?:\.(?:only|skip|todo|each|for|concurrent|sequential|serial|failing|fails?|fixme|skipIf|runIf))*$",
-        group_call=r"^(?:test\.)?(?:[xf]?describe|x?context|suite)(?:\.\w+)*$",
+        group_call=r"^(?:test\.)?(?:[xf]?describe(?:[A-Z]\w*)?|x?context|suite)(?:\.\w+)*$",
         skips=r"^x(?:it|test|specify|describe|context)\b|^(?:skip|todo|fails|pending)$"
         r"|^(?:it|test|describe|context|suite|this|t|ctx)\.(?:\w+\.)*(?:skip|todo|fixme|failing|fails|skipIf|runIf)\b"
         r"|^test\.fail$",

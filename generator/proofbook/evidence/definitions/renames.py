@@ -1,7 +1,8 @@
 """What the other changed files say of a name: that it was renamed, or where a helper went."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from posixpath import basename, splitext
 
 from proofbook.evidence.definitions.bindings import Binding, sides
 from proofbook.evidence.definitions.checks import Checks
@@ -30,6 +31,12 @@ class Version:
         files = (file for file in self._spelling(name) if is_test_file(file.outline.path))
         found = [(file, bound) for file in files if (bound := file.bindings.in_scope(file.outline.root).get(name))]
         return found[0] if len(found) == 1 else None
+
+    def doubles(self, modules: Set[str]) -> set[str]:
+        """The names that test code in these modules defines."""
+        paths = (path for path in self.index.sources if splitext(basename(path))[0] in modules and is_test_file(path))
+        files = filter(None, map(self.index.checks_of, paths))
+        return {name for file in files for name in file.bindings.in_scope(file.outline.root)}
 
     def _spelling(self, name: str) -> list[Checks]:
         paths = (path for path, source in self.index.sources.items() if name.encode() in source)

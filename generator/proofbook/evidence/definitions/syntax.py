@@ -28,12 +28,13 @@ _SELF = ("self", "this", "cls")
 class Syntax:
     """A node. Its children are made when they are first asked for, so finding a test does not pay for its body."""
 
-    __slots__ = ("_children", "field", "kind", "language", "node", "parent", "text")
+    __slots__ = ("_children", "_parts", "field", "kind", "language", "node", "parent", "text")
 
     def __init__(self, kind: str, node: "Node", language: Language, parent: "Syntax | None", field: str = "") -> None:
         self.kind, self.node, self.language, self.parent, self.field = kind, node, language, parent, field
         self.text = ""
         self._children: list[Syntax] | None = None
+        self._parts: list[Syntax] = []
 
     @property
     def children(self) -> list["Syntax"]:
@@ -44,7 +45,7 @@ class Syntax:
     @property
     def parts(self) -> list["Syntax"]:
         """The children that are no keywords or operators."""
-        return [child for child in self.children if child.kind != "token"]
+        return self._parts if self.children else []
 
     @property
     def start(self) -> int:
@@ -67,6 +68,7 @@ class Syntax:
 
     def adopt(self, children: list["Syntax"], text: str = "") -> "Syntax":
         self._children, self.text = children, text
+        self._parts = [child for child in children if child.kind != "token"]
         for child in children:
             child.parent = self
         return self
@@ -115,6 +117,10 @@ def dotted(syntax: Syntax) -> str:
     return ".".join([syntax.text if syntax.kind == "name" else "", *reversed(names)])
 
 
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
 def arguments(call: Syntax) -> list[Syntax]:
     given = call.child("arguments")
     return given.parts if given else []
@@ -144,6 +150,8 @@ def _converted_children(node: "Node", parent: Syntax) -> Iterator[Syntax]:
 
 
 def _converted(node: "Node", field: str, parent: Syntax) -> list[Syntax]:
+    while node.type == "parenthesized_expression" and node.named_child_count == 1:
+        node = node.named_children[0]
     language, name = parent.language, node.type
     if not node.is_named:
         if name in _LAYOUT or name in _IMPLIED.get(parent.kind, ""):

@@ -95,7 +95,7 @@ class Titles:
         else:
             groups = [text.removeprefix(GROUP) for text in case.properties if text.startswith(GROUP)]
             if suite == "test":
-                yield "".join([*groups, name])
+                yield "".join([*groups, name]).replace("&quot;", '"')  # Node 20 escapes quotes twice
                 return
             if suite and suite not in name:
                 yield suite + name
