@@ -132,7 +132,13 @@ class Checks:
         last = max((check.start for check in checks), default=test.syntax.end)
         found = [each for each in found if each.start <= last or not test.syntax.holds(each)]
         first = next((check for check in checks if check.kind != "mark"), None)
-        return [*found, *(self.exits_before(first) if first else []), *([] if checks or test.body else [test.syntax])]
+        if not first:
+            return found if test.body else [*found, test.syntax]
+        exits = self.exits_before(first)
+        # In `if ok { return }; fail()`, leaving is how the test passes.
+        if only_fails(first) and not self.guards(first, next(e for e in first.ancestors() if e.kind in FUNCTIONS)):
+            exits = [each for each in exits if each.parent is first.parent]
+        return list(dict.fromkeys([*found, *exits]))
 
     def file_skips(self) -> list[Syntax]:
         return self._skips_in(self.outline.root)
@@ -185,8 +191,11 @@ class Checks:
             self._exits[function] = [
                 each
                 for each in function.walk(lambda each: each.kind not in FUNCTIONS)
-                if (each.kind == "exit" or (each.kind == "throw" and not self.guards(each, function)))
-                and not _follows_failure(each)
+                if (
+                    (each.kind == "exit" or (each.kind == "throw" and not self.guards(each, function)))
+                    and not _follows_failure(each)
+                )
+                or (each.kind == "call" and _skips_its_scope(each))
             ]
         return self._exits[function]
 
@@ -323,7 +332,7 @@ def _follows_failure(exit: Syntax) -> bool:
 
 def _leaves(exit: Syntax, statement: Syntax) -> bool:
     """`continue` and `break` leave only their own loop or switch."""
-    if exit.kind == "throw" or "return" in exit.node.type:
+    if exit.kind != "exit" or "return" in exit.node.type:
         return True
     leaves = (
         r"for|while|loop|do_|lambda|block$" if exit.node.type in ("next", "break") else r"for|while|loop|do_|switch"

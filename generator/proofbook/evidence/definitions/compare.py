@@ -252,6 +252,8 @@ class Comparison:
         """A row may get another label, and a table another column."""
         if self.same(a, b):
             return True
+        if a.kind == b.kind and re.search("spread|splat", a.kind):
+            return self._has_rows(a, b)
         if a.kind == b.kind == "pair" and a.parts[-1].kind == "list":
             return self._same_row(a.parts[-1], b.parts[-1])
         was, now = _cells(a), _cells(b)

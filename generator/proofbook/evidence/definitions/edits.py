@@ -13,11 +13,11 @@ from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.compare import Comparison
 from proofbook.evidence.definitions.difference import excerpt, support, was_and_now
 from proofbook.evidence.definitions.index import Definition
-from proofbook.evidence.definitions.languages import PYTHON, may_hold_tests
+from proofbook.evidence.definitions.languages import JAVA, KOTLIN, PYTHON, may_hold_tests
 from proofbook.evidence.definitions.outline import Unit, base_names
 from proofbook.evidence.definitions.renames import Version
 from proofbook.evidence.definitions.surroundings import Surroundings, whole_text
-from proofbook.evidence.definitions.syntax import Syntax, digest, dotted, words
+from proofbook.evidence.definitions.syntax import Syntax, digest, dotted, marks, words
 from proofbook.model.tests import Case
 
 _MOST_CANDIDATES = 20
@@ -121,13 +121,13 @@ class DefinitionEdits:
         return self._followed[old]
 
     def _search(self, old: Definition) -> tuple[Fate, Definition | None]:
-        namesakes = self._new_by_place.get(_place(old), [])
+        namesakes = _as_collected(old, self._new_by_place.get(_place(old), []))
         if namesakes[1:]:
             namesakes = sorted(namesakes, key=lambda new: new.shape != old.shape)[:_MOST_CANDIDATES]
         for new in namesakes:
             if self._is_untouched(old, new) or self._judged(old, new).kind == "kept":
                 return Fate("kept", new.path), new
-        others = [new for new in self._likely_heirs(old) if _is_collected(new) or not _is_collected(old)]
+        others = _as_collected(old, self._likely_heirs(old))
         for new in others:
             if self._judged(old, new).kind == "kept" and self._does_as_much(old, new):
                 return Fate("kept", new.path), new
@@ -160,6 +160,7 @@ class DefinitionEdits:
         try:
             change = self._weakening(old, new)
         except RecursionError:
+            del self._comparisons[old.file, new.file]  # it holds answers that were never finished
             change = None if old.shape == new.shape else ("edited", excerpt(old.unit.syntax), excerpt(new.unit.syntax))
         if not change:
             return Fate("kept", new.path)
@@ -234,14 +235,20 @@ def _clues(test: Definition) -> list[str]:
     return list(dict.fromkeys([f"shape {test.shape}", f"name {test.name}", *texts]))
 
 
+def _as_collected(old: Definition, tests: list[Definition]) -> list[Definition]:
+    return [new for new in tests if _is_collected(new) or not _is_collected(old)]
+
+
 def _is_collected(test: Definition) -> bool:
     """Whether a runner finds it with no settings. pytest passes over a class that is no `Test…` and has no kin."""
     outline = test.file.outline
     if not re.search(outline.language.collected, test.path):
         return False
-    inherited = {name for group in outline.classes.values() for name in base_names(group)}
+    groups = test.unit.chain[:-1]
+    if outline.language in (JAVA, KOTLIN):
+        return all(any(dotted(mark).endswith("Nested") for mark in marks(group.syntax)) for group in groups[1:])
     return outline.language is not PYTHON or all(
-        group.name.startswith("Test") or group.name in inherited or base_names(group) for group in test.unit.chain[:-1]
+        group.name.startswith("Test") or group.name in outline.inherited or base_names(group) for group in groups
     )
 
 

@@ -75,6 +75,10 @@ class Outline:
     def classes(self) -> dict[str, Unit]:
         return {unit.name: unit for unit in self.units if unit.syntax.kind == "class"}
 
+    @cached_property
+    def inherited(self) -> frozenset[str]:
+        return frozenset(name for group in self.classes.values() for name in base_names(group))
+
     def bases(self, group: Unit) -> list[Unit]:
         """The classes of this file that it inherits from, nearest first."""
         found = [group]

@@ -33,15 +33,10 @@ class Titles:
         keys = list(dict.fromkeys(map(_key, self._spellings(case, suite, in_this_file))))
         for key in keys:
             if found := self._exact.get(key):
-                spelt = (
-                    [test for test in found if re.search(rf"(?<!\S){re.escape(test.name)}(?!\w)", case.name)]
-                    if found[1:]
-                    else []
-                )
-                return [(len(key) + 1, test) for test in spelt or found]
+                return _closest([(len(key) + 1, test) for test in found], case)
             fitting = [(sum(map(len, pieces)), test) for pieces, test in self._patterns if _fits(pieces, key)]
             if fitting := [(size, test) for size, test in fitting if size or in_this_file]:
-                return fitting
+                return _closest(fitting, case)
         # Some reporters give only the test's own title.
         says_no_group = not suite or suite == case.name
         own = self._own.get(_key(case.name), []) if in_this_file and says_no_group else []
@@ -103,6 +98,14 @@ class Titles:
                 yield suite + re.sub(r"^test_(?:\d{4}_)?", "", name)
             if in_this_file or not suite or suite in name:
                 yield name
+
+
+def _closest(found: list[tuple[int, Unit]], case: Case) -> list[tuple[int, Unit]]:
+    """Titles may differ only in what a key leaves out."""
+    if len(found) == 1:
+        return found
+    spelt = [(size + len(test.name), test) for size, test in found if _fits(["", *test.name.split(ANY)], case.name)]
+    return spelt or found
 
 
 def _key(title: str) -> str:
