@@ -128,4 +128,5 @@ def test_each_cause_alone_refuses_the_card_and_leaves_its_status(cause):
 
 
 def test_the_table_has_every_cause_but_those_of_the_audit():
-    assert WORDING.keys() - REFUSALS.keys() == {"unattested", "not-merged", "unreadable", "backlog"}
+    after_the_seal = {"not-merged", "work-lost", "failed-since"}
+    assert WORDING.keys() - REFUSALS.keys() == {"unattested", "unreadable", "backlog", *after_the_seal}

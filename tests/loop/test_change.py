@@ -43,14 +43,16 @@ def test_renames_binaries_odd_names_and_uncommitted_work_are_listed(box):
     box.git("mv", "old name.py", "退款 é.py")
     box.commit(f"{CARD}: move", {"rates.bin": b"\0\1\2", 'say "hi".py': "A = 1\n"})
     box.write("till.py", "BALANCE = 1\n")
-    box.write("notes.py", "UNSHOWN = 1\n")
+    box.write("notes.py", "SHOWN = 1\n")
+    box.write("notes.txt", "Unshown.\n")
     files = {file["path"]: file for file in change(box)["files"]}
     assert {path: (file["status"], file.get("added")) for path, file in files.items()} == {
         "退款 é.py": ("renamed", None),
         "rates.bin": ("added", None),
         'say "hi".py': ("added", 1),
         "till.py": ("modified", 1),
-        "notes.py": ("untracked", None),
+        "notes.py": ("added", 1),
+        "notes.txt": ("untracked", None),
     }
     assert files["退款 é.py"]["old_path"] == "old name.py"
 

@@ -91,11 +91,13 @@ def test_audit_answers_in_rolls_keys(box):
 def test_done_but_not_merged_is_a_fault_on_the_default_branch_only(sealed):
     sealed.git("switch", "--quiet", "-c", "work")
     sealed.commit(f"{CARD}: one more thing", {"more.py": "A = 1\n"})
+    sealed.record("--ac", "1", "--ac", "2")
+    sealed.claim()
+    sealed.attest()
     on_branch = sealed.ask("audit")
     assert on_branch.code == 0 and "not-merged" in on_branch.err
     sealed.git("switch", "--quiet", "main")
-    assert sealed.ask("audit").rules == {"not-merged"}
-    assert sealed.ask("cards").json["cards"][0]["attention"] == "not-merged"
+    assert sealed.ask("audit").rules == {"not-merged", "code-changed"}
     sealed.git("merge", "--squash", "work")
     sealed.git("commit", "-m", f"{CARD}: refunds (#7)")
     assert sealed.run("audit").code == 0

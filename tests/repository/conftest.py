@@ -8,6 +8,7 @@ import pytest
 
 from harness import Sandbox
 from proofbook.checking import code
+from proofbook.git.diff import WORK_TREE, Differ, Stretch
 from proofbook.git.repo import Repo
 from proofbook.model.change import CodeState
 from proofbook.privacy.masking import Masker
@@ -43,6 +44,10 @@ class Checkout:
 
     def code(self):
         return self.tree().code(documents_count=False, by_products=self.by_products)
+
+    def uncommitted(self):
+        repo = self.repo()
+        return [edit.change for edit in Differ(repo).edits([Stretch(repo.head, WORK_TREE, bool)], patches=True)[0]]
 
     def record(self, script="true", reports=()):
         before = self.code()

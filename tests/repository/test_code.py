@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from harness import CARD
 from proofbook.checking import paths
 from proofbook.checking.folding import ENTRY_BYTES, fold, holder
-from proofbook.git import diff
 from proofbook.model.change import CodeState
 
 EDIT = "echo X=1 >> src/cart.py"
@@ -225,7 +224,7 @@ def test_a_bare_commit_is_compared_by_what_git_stores(checkout):
 def test_the_diff_shows_an_edit_that_git_was_told_to_overlook(checkout, flag):
     checkout.sh(f"git update-index {flag} src/cart.py till.py; {EDIT}; touch -d 2001-01-01 check.sh")
     index_before = (checkout.repo().git_dir / "index").read_bytes()
-    assert [(file.path, file.added) for file in diff.uncommitted_files(checkout.repo(), bool)] == [("src/cart.py", 1)]
+    assert [(file.path, file.added) for file in checkout.uncommitted()] == [("src/cart.py", 1)]
     assert (checkout.repo().git_dir / "index").read_bytes() == index_before
 
 
@@ -236,7 +235,7 @@ def test_git_is_not_asked_about_our_folders_in_a_subfolder_either(checkout):
     checkout.box.root /= "a[p]p"
     checkout.sh("echo | tee .roll/new.py docs/guide.md")
     assert list(checkout.code().edits) == ["till.py"]
-    assert [file.path for file in diff.uncommitted_files(checkout.repo(), bool)] == ["till.py"]
+    assert [file.path for file in checkout.uncommitted()] == ["till.py"]
     assert not any(".roll" in path for path in checkout.tree().worktree.committed(checkout.repo().head))
 
 

@@ -110,7 +110,7 @@ def test_cards_that_were_done_before_the_first_day_stay_out_of_play(team):
 def test_a_range_holds_its_cards_with_their_unnamed_commits_and_the_loose_ones(team, merge):
     team.git("tag", "v1")
     team.branch("feature/TAX-1")
-    team.save("TAX-1: rates", {"tax.py": "RATE = 7\n"})
+    team.save("Rates", {"tax.py": "RATE = 7\n"})
     team.prove("TAX-1")
     team.git("switch", "main")
     team.git("merge", merge, "feature/TAX-1")

@@ -6,8 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from harness import CARD
+from proofbook.checking.history import History
 from proofbook.git import diff, history, repo
+from proofbook.git.base import BaseBranch
 from proofbook.git.staged import staged_files
+from proofbook.model.cards import Card
 
 pytestmark = pytest.mark.slow
 
@@ -44,20 +47,20 @@ def worked(checkout):
 
 def change(checkout):
     found = checkout.repo()
-    commits = history.commits_by_card(found, [CARD], {CARD}, {})
-    return diff.committed_changes(found, commits, bool, patches=True)[CARD]
+    card = Card(CARD, "", "", "done", folder=found.folder)
+    return History(checkout.tree(), BaseBranch(found), frozenset(), {CARD: ()}).change(card)
 
 
 def answers(checkout):
     found = checkout.repo()
     return {
         "change": change(checkout),
-        "uncommitted": diff.uncommitted_files(found, bool),
+        "uncommitted": checkout.uncommitted(),
         "added": diff.lines_added_by_commit(found, ["tests/test_a.py", "till.py", "src/cart.py"]),
         "state": checkout.code().now,
         "before": history.last_commit_before(found, datetime(2099, 1, 1, tzinfo=UTC)),
         "commit": history.find_commits(found, [found.head[:9]]),
-        "mainline": history.Mainline(found).name,
+        "mainline": history.Mainline(found, BaseBranch(found)).name,
         "staged": [(path, b"".join(blocks)) for path, blocks in staged_files(found, [found.top])],
         "origin": (found.origin_url, found.push_urls()),
     }

@@ -85,12 +85,12 @@ def judge_input(found: Collected, claims: Sequence[Claim], policy: Policy) -> Ju
             extra[link.criterion] += link.citations
     for criterion in found.criteria:
         extra[criterion.hash] += found.pictures[criterion.number]
-    claims = [replace(claim, reason="") if _has_outlived(claim, found.code) else claim for claim in claims]
+    claims = [replace(claim, reason="") if has_outlived(claim, found.code) else claim for claim in claims]
     current = links.brought_up_to_date(claims, found.criteria, evidence.recordings, evidence.reruns, extra)
     return evidence.judge_input(current, found.change, policy)
 
 
-def _has_outlived(claim: Claim, code: Code) -> bool:
+def has_outlived(claim: Claim, code: Code) -> bool:
     """A reason covers the code that it was given for, and no later change."""
     if not claim.reason or not code.tree.repo.exists:
         return False

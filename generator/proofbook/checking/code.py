@@ -69,6 +69,11 @@ class Code:
         """The version of each file that differs from HEAD, whether it is code or would be once committed."""
         return self._tree.edits(self._is_read) if self._repo.exists else {}
 
+    @property
+    def new_code(self) -> list[str]:
+        """The untracked files that are code."""
+        return sorted(path for path in self._tree.untracked if self._is_new_code(path) and self._is_read(path))
+
     def _is_read(self, path: str) -> bool:
         if path in self._tree.untracked:
             return self.counts(path) and not paths.is_installed(path) and path not in self.tree.output

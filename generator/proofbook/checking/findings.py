@@ -299,6 +299,16 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "The card is Done, but `{branch}` lacks its commits `{commits}`.",
         "Merge them, or take the card out of Done.",
     ),
+    "work-lost": (
+        "not-merged",
+        "The card is Done, but what was tested of `{files}` is in no commit here, and no longer in the work tree.",
+        "Bring it back and commit it, or record the card again and run `proofbook attest {card}`.",
+    ),
+    "failed-since": (
+        "evidence-failed",
+        "`{command}` was recorded after the card was attested, and failed.",
+        "Mend what failed and record it again, then run `proofbook attest {card}`.",
+    ),
     "backlog": ("unreadable", "{error}", "Mend that line, then run `proofbook audit` again."),
     "unreadable": ("unreadable", "{error}", "Mend the file, then run `proofbook audit {card}` again."),
 }

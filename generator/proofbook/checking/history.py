@@ -1,59 +1,112 @@
 """What git knows about some cards, read once for all of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, KeysView, Mapping, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
 
+from proofbook.checking.code import CodeTree
 from proofbook.evidence.pictures import without_pictures
-from proofbook.git import diff
-from proofbook.git.history import Mainline, commits_by_card
-from proofbook.git.repo import Repo
+from proofbook.git import net
+from proofbook.git.base import BaseBranch
+from proofbook.git.diff import Differ, Stretch
+from proofbook.git.history import Mainline, blobs_in_history, commits_by_card, commits_outside
+from proofbook.git.patches import Edit
 from proofbook.model.cards import Card
-from proofbook.model.change import Change, Commit, FileChange
+from proofbook.model.change import Change, Commit
+from proofbook.model.review import RunRecord
 
 
 class History:
     """`reported` has a key for each card, its id in upper case, with the commits that the loop says it made."""
 
     def __init__(
-        self,
-        repo: Repo,
-        known: frozenset[str],
-        reported: Mapping[str, Sequence[str]],
-        is_project_path: Callable[[str], bool],
+        self, tree: CodeTree, base: BaseBranch, known: frozenset[str], reported: Mapping[str, Sequence[str]]
     ) -> None:
-        self.repo, self._known, self._reported, self._is_project_path = repo, known, reported, is_project_path
-        self._changes: dict[str, Change] = {}
+        self.tree, self.repo, self.base = tree, tree.repo, base
+        self.known, self._reported = known.union(reported), reported
+        self._differ = Differ(self.repo)
+        self._edits: dict[str, list[Edit]] = {}
+        self._by_commit: dict[tuple[str, bool], list[Edit]] = {}
+        self._ancestors: dict[str, KeysView[str]] = {}
+        self._blobs: dict[str, frozenset[str]] = {}
 
     @cached_property
     def mainline(self) -> Mainline:
-        return Mainline(self.repo)
+        return Mainline(self.repo, self.base)
 
     @cached_property
     def _commits(self) -> dict[str, tuple[Commit, ...]]:
-        return commits_by_card(self.repo, self._reported, self._known.union(self._reported), self._reported)
+        return commits_by_card(self.repo, self._reported, self.known, self._reported)
+
+    @cached_property
+    def _elsewhere(self) -> frozenset[str]:
+        return commits_outside(self.repo, [self.repo.head])
 
     def load(self) -> None:
         """Read now, so that workers started later do not each read for themselves."""
-        _ = self._commits, self.mainline
+        _ = self._commits, self.mainline, self._elsewhere, self.base.found
 
     def commits(self, card: Card) -> tuple[Commit, ...]:
-        return self._commits[card.id.upper()]
+        """On any branch. Of a commit and its copy by a rebase, only the one that is checked out."""
+        subjects = {commit.subject for commit in self.here(card)}
+        every = self._commits[card.id.upper()]
+        return tuple(c for c in every if c.hash not in self._elsewhere or c.subject not in subjects)
 
-    def unmerged(self, card: Card) -> tuple[Commit, ...]:
-        return self.mainline.unmerged(self.commits(card))
+    def here(self, card: Card) -> tuple[Commit, ...]:
+        """Less those that only another branch holds."""
+        elsewhere = self._elsewhere
+        return tuple(commit for commit in self._commits[card.id.upper()] if commit.hash not in elsewhere)
+
+    def unmerged(self, card: Card, record: RunRecord | None = None) -> tuple[Commit, ...]:
+        """With a record, only those that it tells of: another branch may have used the card's id again."""
+        found = self.mainline.unmerged(self.commits(card))
+        subjects = {commit.subject for commit in record.change.commits} if record and found else None
+        return tuple(commit for commit in found if subjects is None or commit.subject in subjects)
+
+    def ancestors(self, tip: str) -> KeysView[str]:
+        """Newest first."""
+        if tip not in self._ancestors:
+            self._ancestors[tip] = dict.fromkeys(self.repo.lines("rev-list", tip, "--")).keys()
+        return self._ancestors[tip]
+
+    def blobs(self, tip: str) -> frozenset[str]:
+        if tip not in self._blobs:
+            self._blobs[tip] = blobs_in_history(self.repo, tip)
+        return self._blobs[tip]
+
+    def stretches(self, card: Card, commits: Sequence[Commit]) -> list[Stretch]:
+        wanted = self.tree.is_project_path
+        return net.stretches_of(card.id.upper(), commits, wanted, is_shallow=bool(self.repo.unknown))
 
     def read_diffs(self, cards: Sequence[Card], *, patches: bool = True) -> None:
         """Read these cards' diffs in one go, in place of any read before."""
-        commits = {card.id.upper(): self.commits(card) for card in cards}
-        self._changes = diff.committed_changes(self.repo, commits, self._is_project_path, patches=patches)
+        stretches = {card.id.upper(): self.stretches(card, self.commits(card)) for card in cards}
+        self._edits, self._by_commit = net.net_edits(self._differ, stretches, patches=patches), {}
 
-    def change(self, card: Card, uncommitted: Sequence[FileChange] = ()) -> Change:
-        if card.id.upper() not in self._changes:
+    def edits(self, card: Card) -> list[Edit]:
+        """The net edits of all its commits."""
+        if card.id.upper() not in self._edits:
             self.read_diffs([card])
-        committed = self._changes[card.id.upper()]
-        files = diff.combined([*committed.files, *uncommitted])
+        return self._edits[card.id.upper()]
+
+    def edits_by_commit(self, commits: Sequence[Commit], *, patches: bool) -> list[list[Edit]]:
+        """Those that were not asked for since `read_diffs` are read in one go. None of the commits is a merge."""
+        unread = {commit.hash: commit for commit in commits if (commit.hash, patches) not in self._by_commit}
+        stretches = [Stretch("".join(c.parents), c.hash, self.tree.is_project_path) for c in unread.values()]
+        read = self._differ.edits(stretches, patches=patches)
+        self._by_commit.update(((name, patches), edits) for name, edits in zip(unread, read, strict=True))
+        return [self._by_commit[commit.hash, patches] for commit in commits]
+
+    def change(self, card: Card) -> Change:
+        return self.change_from(self.commits(card), self.edits(card))
+
+    def change_from(self, commits: Sequence[Commit], edits: Iterable[Edit], *, is_partial: bool = False) -> Change:
+        by_file = net.by_file(edits)
+        files = (net.as_file(own, commits) for own in by_file)
         # A picture in a diff would pass the check on who may see pictures.
-        files = tuple(replace(file, patch=without_pictures(file.patch)) if file.patch else file for file in files)
-        return replace(committed, files=files)
+        shown = tuple(replace(file, patch=without_pictures(file.patch)) if file.patch else file for file in files)
+        unknown = "partial" if is_partial or (commits and self._differ.is_partial) else self.repo.unknown
+        # A shallow clone that reaches the base holds all of a branch's work.
+        is_whole = not unknown or (unknown == "shallow" and bool(self.base.found and not self.base.found.is_own))
+        return Change(tuple(commits), shown, unknown, net.digest_of_edits(by_file) if is_whole else "")

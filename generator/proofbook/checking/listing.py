@@ -46,7 +46,7 @@ def _attention(status: CardStatus, history: History) -> Attention | None:
         return "rejected"
     if judgement.awaits_person:
         return "needs-person"
-    if card.state == "done" and history.unmerged(card):
+    if card.state == "done" and not status.merged and history.unmerged(card, status.record):
         return "not-merged"
     return "awaiting-sign-off" if status.record_hash and not status.decision else None
 

@@ -31,7 +31,7 @@ def is_same(sealed: RunRecord, files: Mapping[str, Examined], now: RunRecord) ->
 def _edits(record: RunRecord) -> object:
     """Less what is not the card's work: the words after a hunk's line numbers, and stray files."""
     tracked = (file for file in record.change.files if file.status != "untracked")
-    return [replace(file, patch=_HUNK_HEAD.sub("", file.patch)) for file in tracked]
+    return [replace(file, patch=_HUNK_HEAD.sub("", file.patch), steps=(), version="", balance=0) for file in tracked]
 
 
 def _what_it_says(record: RunRecord) -> object:

@@ -21,6 +21,7 @@ from proofbook.checking.links import brought_up_to_date
 from proofbook.checking.proofs import JudgeInput
 from proofbook.checking.reruns import Reruns
 from proofbook.checking.signed_off import signed_off, standing
+from proofbook.checking.since_seal import since_seal, with_failures
 from proofbook.errors import ProofbookError
 from proofbook.evidence.examine import examine
 from proofbook.model.branch import EarlierCard
@@ -44,7 +45,7 @@ class CardStatus(Struct, frozen=True):
     record_hash: str = ""  # of its review.json
     outgrown: bool = False
     sign_offs: Sequence[SignOff] = ()  # on all its runs
-    merged: bool = False
+    merged: bool = False  # the base holds its seal; never so for another tool's run
     decisions: tuple[SignOff, ...] = ()  # those that hold for this run; the one that stands is the last
     rejection: SignOff | None = None  # of an earlier state of the work, if nobody has decided since
     amendments: tuple[Amendment, ...] = ()
@@ -86,7 +87,7 @@ def card_status(
     if run is None:
         return found
     if run.kind == "sealed":
-        return with_decisions(_sealed(store, found, run, branch), branch)
+        return with_decisions(_sealed(store, found, run, history, branch), branch)
     evidence = Evidence(store, spec, run, None, history.repo, masker)
     claims = None
     if written:
@@ -181,13 +182,14 @@ def _read_again(path: Path, sealed: Exhibit, record: RunRecord, masker: Masker) 
     return replace(as_recorded(file, recording, masker), exhibit=exhibit)
 
 
-def _sealed(store: CardStore, found: CardStatus, run: Run, branch: BranchChecks) -> CardStatus:
-    policy, masker, merged = branch.policy, branch.masker, _merged(branch, run)
+def _sealed(store: CardStore, found: CardStatus, run: Run, history: History, branch: BranchChecks) -> CardStatus:
+    policy, masker = branch.policy, branch.masker
     sealed, record_hash = store.sealed(run)
     if sealed.card.upper() != found.card.id.upper():
         problem = f"this run was sealed for {sealed.card}"
         raise ProofbookError("RECORD_INVALID", problem, f"Run `proofbook attest {found.card.id}`.", path=run.path)
-    examined, recordings = sealed_files(store, run, sealed, masker), sealed.recordings
+    since = since_seal(store, found.spec, run, sealed_files(store, run, sealed, masker), history)
+    examined, recordings, merged = dict(since.files), sealed.recordings, since.merged
     if sealed.version == 1:
         settled = attempts.settled(recordings)
         recordings = tuple(map(Reruns(settled, examined).applied, settled))
@@ -197,7 +199,7 @@ def _sealed(store: CardStore, found: CardStatus, run: Run, branch: BranchChecks)
             card=found.card.id,
             epic=found.card.epic,
             spec=found.spec,
-            claims=_less_retractions(sealed.rows, store, found.spec),
+            claims=_less_retractions(since.claims, store, found.spec),
             files=examined,
             cited=sealed.cited,
             recordings=recordings,
@@ -213,15 +215,11 @@ def _sealed(store: CardStore, found: CardStatus, run: Run, branch: BranchChecks)
     judgement = sealed.judgement if _gravity(sealed.judgement) > _gravity(judgement) else judgement
     if sealed.version > 1 and judgement.criteria:
         judgement = replace(judgement, tests=sealed.judgement.tests)  # counted from the whole reports
+    judgement = with_failures(judgement, found.card.id, since.failures)
     exhibits = tuple(file.exhibit for file in examined.values())
     record = replace(sealed, run=run.name, judgement=judgement, exhibits=exhibits, recordings=recordings)
     outgrown = _gravity(sealed.judgement) < _gravity(judgement) == 2
     return replace(found, record=record, files=examined, record_hash=record_hash, outgrown=outgrown, merged=merged)
-
-
-def _merged(branch: BranchChecks, run: Run) -> bool:
-    found = branch.base.found
-    return not found or branch.base.name_of(run.path / "review.json") in branch.base.listing(found.tip)
 
 
 def _gravity(judgement: Judgement) -> int:

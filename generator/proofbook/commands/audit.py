@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from proofbook.checking.findings import finding, listed
 from proofbook.checking.history import History
+from proofbook.checking.merging import SealedWork
 from proofbook.checking.status import CardStatus
 from proofbook.model.verdict import Finding
 from proofbook.steps.parallel import Progress
@@ -43,11 +44,9 @@ def _audited(status: CardStatus, history: History) -> Audited:
         return Audited(card.id, card.epic, debt=card.status_text)
     findings = list(status.gate_judgement.findings)
     cautions: list[Finding] = []
-    if card.state == "done" and (commits := history.unmerged(card)):
-        hashes = listed([commit.hash[:9] for commit in commits])
-        unmerged = finding("not-merged", card.id, branch=history.mainline.name, commits=hashes)
+    if card.state == "done" and (unmerged := _unmerged(status, history)):
         # On a branch, the card is Done in the very change that is yet to be merged.
-        (findings if history.mainline.checked_out else cautions).append(unmerged)
+        (findings if history.mainline.checked_out or unmerged.cause == "work-lost" else cautions).append(unmerged)
     return Audited(
         card.id,
         card.epic,
@@ -57,6 +56,15 @@ def _audited(status: CardStatus, history: History) -> Audited:
         exemption=status.spec.screenshot_exempt if status.spec else "",
         unsealed=bool(status.run and status.run.kind == "unsealed"),
     )
+
+
+def _unmerged(status: CardStatus, history: History) -> Finding | None:
+    card, run, record = status.card, status.run, status.record
+    if not status.merged and (commits := history.unmerged(card, record)):
+        hashes = listed([commit.hash[:9] for commit in commits])
+        return finding("not-merged", card.id, branch=history.mainline.name, commits=hashes)
+    lost = SealedWork(card, run, record, history).lost_files() if run and record and record.sealed else ()
+    return finding("work-lost", card.id, files=listed(lost)) if lost else None
 
 
 def _as_roll_says(card: str, found: Finding) -> str:

@@ -15,6 +15,7 @@ from proofbook.cycles.cycle import Background, Reading
 from proofbook.cycles.notes import by_card, notes_in, read_notes
 from proofbook.cycles.runtime import runtime_of
 from proofbook.cycles.trails import Sorter, Trail
+from proofbook.git.base import BaseBranch
 from proofbook.git.history import Mainline
 from proofbook.git.repo import Repo
 from proofbook.model.activity import Cost, Cycle, Note, Process, Signal
@@ -49,7 +50,7 @@ class Backgrounds:
 
     @cached_property
     def _mainline(self) -> Mainline:
-        return Mainline(self._repo)
+        return Mainline(self._repo, BaseBranch(self._repo))
 
 
 class Activity:

@@ -53,11 +53,11 @@ class BaseBranch:
         if not self._repo.head:
             return None
         if self.given:
-            return self._nearest(self._tips(self.given) or self._revision(self.given), is_own=False)
+            return self._nearest(self.tips(self.given) or self._revision(self.given), is_own=False)
         if target := _first_set(_TARGET_VARIABLES):
-            return self._nearest(self._tips(target), is_own=False)
+            return self._nearest(self.tips(target), is_own=False)
         if not self.default or self.branch != self.default:
-            return self._nearest(self._tips(self.default), is_own=False)
+            return self._nearest(self.tips(self.default), is_own=False)
         own = self._refs.get(f"{_LOCAL}{self.default}")
         upstream = {_short(own.upstream): self._refs[own.upstream].commit} if own and own.upstream in self._refs else {}
         head = self._repo.head
@@ -85,7 +85,7 @@ class BaseBranch:
     @cached_property
     def default(self) -> str:
         """The default branch's name; empty where it cannot be told."""
-        usual = next(filter(self._tips, _USUAL_DEFAULTS), "")
+        usual = next(filter(self.tips, _USUAL_DEFAULTS), "")
         head = self._refs.get(f"{_REMOTE}origin/HEAD")
         named = os.environ.get("CI_DEFAULT_BRANCH") or (head and head.leads_to.removeprefix(f"{_REMOTE}origin/"))
         if named and (named == usual or not (usual and self._origin_is_work_tree())):
@@ -158,7 +158,7 @@ class BaseBranch:
     def _remotes(self) -> list[str]:
         return sorted(self._repo.lines("remote"), key=lambda name: name != "origin")
 
-    def _tips(self, branch: str) -> dict[str, str]:
+    def tips(self, branch: str) -> dict[str, str]:
         """The branch on each remote, then here."""
         remote = (name for name in self._refs if name.startswith(_REMOTE) and name.split("/", 3)[-1] == branch)
         names = [*remote, f"{_LOCAL}{branch}"] if branch != "HEAD" else []

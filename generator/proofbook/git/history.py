@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 
+from proofbook.git.base import BaseBranch
 from proofbook.git.repo import Repo
 from proofbook.model.change import Commit
 from proofbook.model.ids import ids_in
@@ -11,7 +12,6 @@ from proofbook.model.ids import ids_in
 _HASH = re.compile(r"[0-9a-fA-F]{7,64}")
 _LOG = ("rev-list", "--encoding=UTF-8", "--format=%x00%H %ct %P%n%B%x00")
 _FEW_CARDS = 20  # up to here git's own search beats reading every message
-_DEFAULT_BRANCHES = ("main", "master", "trunk")
 
 
 def commits_by_card(
@@ -31,8 +31,9 @@ def commits_by_card(
     absent = {card: [name for name in reported.get(card, ()) if name not in found[card]] for card in cards}
     resolved = find_commits(repo, {name for names in absent.values() for name in names})
     for card, names in absent.items():
-        found[card].update({resolved[name].hash: resolved[name] for name in names if name in resolved})
-    return {card: tuple(sorted(commits.values(), key=lambda c: c.time)) for card, commits in found.items()}
+        if more := {resolved[name].hash: resolved[name] for name in names if name in resolved}:
+            found[card] = dict(sorted({**found[card], **more}.items(), key=lambda entry: entry[1].time))
+    return {card: tuple(commits.values()) for card, commits in found.items()}
 
 
 def log_command(repo: Repo, cards: Collection[str]) -> list[str]:
@@ -75,25 +76,45 @@ def refs_state(repo: Repo) -> bytes:
     """Differs whenever the history, or the branch that is checked out, may differ."""
     if not repo.exists:
         return repo.unknown.encode()
-    return repo.run("for-each-ref", "--format=%(objectname) %(refname) %(symref)") + (repo.head + repo.unknown).encode()
+    return (
+        repo.run("for-each-ref", "--format=%(objectname) %(refname) %(symref) %(HEAD)")
+        + (repo.head + repo.unknown).encode()
+    )
+
+
+def commits_outside(repo: Repo, tips: Collection[str]) -> frozenset[str]:
+    """What some branch or tag holds, and none of `tips` does."""
+    return frozenset(repo.lines(*outside_command(repo, tips))) if repo.exists else frozenset()
+
+
+def outside_command(repo: Repo, tips: Collection[str]) -> list[str]:
+    return ["rev-list", *_tips(repo), "--not", *filter(None, tips), "--"]
+
+
+def held_by(repo: Repo, tip: str, hashes: Collection[str]) -> set[str]:
+    """Those of these commits that `tip` descends from, or is."""
+    found = find_commits(repo, hashes)
+    if not (found and find_commits(repo, [tip])):
+        return set()
+    return found.keys() - repo.lines("rev-list", "--stdin", stdin="\n".join((*found, f"^{tip}")).encode())
+
+
+def blobs_in_history(repo: Repo, tip: str) -> frozenset[str]:
+    """Each content that a file of the project has had."""
+    log = repo.about_code("diff-tree", "--stdin", "--root", "-r", "-c", "--raw", "--no-renames")
+    request = repo.run("rev-list", tip, "--")
+    rows = (repo.read_objects(lambda output: output.read(), *log, stdin=request) or b"").splitlines()
+    return frozenset(row.partition(b"\t")[0].split()[-2].decode() for row in rows if row.startswith(b":"))
 
 
 class Mainline:
-    """The default branch: origin's, else the first of main, master and trunk. Without one, nothing is known."""
+    """The default branch, here and on the remotes. Without one, nothing is known."""
 
-    def __init__(self, repo: Repo) -> None:
-        self._repo = repo
-        listing = repo.lines("for-each-ref", "--format=%(refname) %(symref) %(HEAD)") if repo.exists else []
-        refs = {fields[0]: fields[1:] for fields in (line.split(" ", 2) for line in listing)}
-        origin = refs.get("refs/remotes/origin/HEAD", [""])[0].removeprefix("refs/remotes/origin/")
-        self.name, self.checked_out = "", False
-        self._outside: frozenset[str] = frozenset()
-        for name in filter(None, (origin, *_DEFAULT_BRANCHES)):
-            if tips := [ref for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}") if ref in refs]:
-                self.name = name
-                self.checked_out = any(refs[tip][1] == "*" for tip in tips)
-                self._outside = frozenset(repo.lines("rev-list", *_tips(repo), "--not", *tips, "--"))
-                break
+    def __init__(self, repo: Repo, base: BaseBranch) -> None:
+        self._repo, tips = repo, base.tips(base.default).values()
+        self.name = base.default if tips else ""
+        self.checked_out = bool(tips) and base.branch == self.name
+        self._outside = commits_outside(repo, tips) if tips else frozenset()
 
     def unmerged(self, commits: Sequence[Commit]) -> tuple[Commit, ...]:
         """A card's commits that the branch lacks. A later commit of the card on it is taken for their squash."""

@@ -71,10 +71,10 @@ class WorkTree:
                 return inner in nested.untracked or nested.is_untracked_in_submodule(inner)
         return False
 
-    @property
-    def has_tracked_edits(self) -> bool:
-        """False only if there is surely none."""
-        return any(flags != b"??" for flags, _ in self._status) or bool(self.index.unwatched)
+    @cached_property
+    def changed(self) -> frozenset[str]:
+        """Every file that may differ from HEAD, untracked ones too."""
+        return frozenset(path_name(path) for _, path in self._status) | self.unwatched
 
     @cached_property
     def unwatched(self) -> frozenset[str]:
@@ -129,7 +129,7 @@ class WorkTree:
         for path, name in names.items():
             nested = self.repositories.get(name)
             version = nested._as_submodule(_within(name, counts)) if nested else self._versions[path]
-            if (path in reported and name not in self.untracked) or version != _version(self.index.entry(path)):
+            if (path in reported and name not in self.untracked) or version != version_of(self.index.entry(path)):
                 edits[name] = version
         return edits
 
@@ -173,10 +173,10 @@ class WorkTree:
                 self._versions[path] = _UNREADABLE
             else:
                 is_not_checked_out = path in self.index.submodules and os.path.isdir(file)
-                self._versions[path] = _version(entry) if is_not_checked_out else ""
+                self._versions[path] = version_of(entry) if is_not_checked_out else ""
         added = self.index.as_added(files)
         for path, file in files.items():
-            version = _version(added.get(path))
+            version = version_of(added.get(path))
             self._versions[path] = _with_filtered(version, file) if version and path in self._filtered else version
 
     def _is_behind_link(self, folder: bytes) -> bool:
@@ -205,7 +205,7 @@ def _entries(status: bytes) -> list[tuple[bytes, bytes]]:
     return [(entry[:2], entry[3:]) for entry in status.split(b"\0") if entry]
 
 
-def _version(entry: tuple[bytes, bytes] | None) -> str:
+def version_of(entry: tuple[bytes, bytes] | None) -> str:
     return entry[1].decode() + _MODE_MARKS.get(entry[0].decode(), "") if entry else ""
 
 

@@ -70,7 +70,8 @@ class SiteBuilder:
         facts, has_cycles = inputs.facts(everything) if everything else (cache.facts, cache.site.has_cycles)
         title = project.masker.mask(project.policy.title or project.layout.root.name)
         self._site = Site(title, has_cycles, self._has_scorecard())
-        self._old = cache.parts if (settings := inputs.settings(self._site, self._theme)) == cache.settings else {}
+        settings = inputs.settings(self._site, self._theme)
+        self._old = cache.parts if settings == cache.settings and inputs.base_holds(cache.base) else {}
 
         def fingerprint(card: Card) -> str:
             return inputs.card(card, facts.get(card.id.upper(), ""))
@@ -89,7 +90,7 @@ class SiteBuilder:
             from proofbook.steps.offer import offer_the_rest
 
             offer_the_rest(project, stale, everywhere=True)
-        self._finish(SiteCache(settings, self._theme.language, self._site, sources, facts))
+        self._finish(SiteCache(settings, self._theme.language, self._site, sources, facts, base=inputs.base))
 
     def again(self) -> None:
         """All of it, in the language that the site has."""
@@ -162,6 +163,8 @@ class SiteBuilder:
             return False
         if part.watched_state != self._inputs.watched(part.watched) or not self._folder.holds(part.outputs):
             return False
+        if part.code and part.code != self._inputs.code:
+            return False
         if part.cleared and part.cleared != self._decide():
             return False
         if part.offered is not None and part.offered != self._project.gate.decide().allowed:
@@ -186,6 +189,8 @@ class SiteBuilder:
                 part, written = self._stored(known, maker.card(status, past))
                 if project.offerer.pictured and status.card.folder.resolve() in project.offerer.pictured:
                     part = replace(part, offered=project.gate.decide().allowed)
+                if status.record_hash and (status.outgrown or not status.merged):
+                    part = replace(part, code=self._inputs.code)
                 done.append((part, written))
             return done
 

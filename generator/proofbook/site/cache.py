@@ -24,6 +24,7 @@ class SitePart(Struct, frozen=True, omit_defaults=True):
     line: CardLine | None = None
     cycles: tuple[CycleLine, ...] = ()
     offered: bool | None = None  # whether git was offered the card's pictures, if it has any
+    code: str = ""  # a digest of the code and the base, if the card's verdict follows them
 
 
 class SiteCache(Struct, frozen=True):
@@ -33,6 +34,7 @@ class SiteCache(Struct, frozen=True):
     sources: str = ""  # a digest of git's refs and the loop's files
     facts: dict[str, str] = {}  # upper-case card id -> a digest of what those say about it
     parts: dict[str, SitePart] = {}
+    base: str = ""  # the commit that merged cards were found in
 
 
 def read_cache(path: Path) -> SiteCache:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import proofbook
 from proofbook.cycles.runtime import activity_files
-from proofbook.git.history import refs_state
+from proofbook.git.history import held_by, refs_state
 from proofbook.model.cards import Card
 from proofbook.model.pages import Site
 from proofbook.render.theme import Theme
@@ -45,12 +45,31 @@ class Inputs:
         activity = state_of(activity_files(self._layout))
         return digest(refs_state(self._project.repo), activity, sorted(self._project.catalog.ids))
 
+    @property
+    def base(self) -> str:
+        base = self._project.base
+        return base.found.tip if base.found else base.branch
+
+    def base_holds(self, earlier: str) -> bool:
+        """Whether all that was merged at an earlier build still is."""
+        return earlier == self.base or bool(held_by(self._project.repo, self.base, [earlier]))
+
+    @cached_property
+    def code(self) -> str:
+        """What the verdict of an unmerged card follows."""
+        edits = self._project.tree.code(documents_count=True, by_products=()).edits
+        return digest(self._project.repo.head, self.base, self._project.base.branch, sorted(edits.items()))
+
     def facts(self, past: "Past") -> tuple[dict[str, str], bool]:
         """What git and the loop say of each card, and whether the loop says anything."""
         history, activity, unknown = past.history, past.activity.digests(), self._project.repo.unknown
         facts = {
             card.id.upper(): digest(
-                history.commits(card), history.unmerged(card), activity.get(card.id.upper()), unknown
+                history.commits(card),
+                len(history.here(card)),
+                history.unmerged(card),
+                activity.get(card.id.upper()),
+                unknown,
             )
             for card in self._project.catalog.cards
         }

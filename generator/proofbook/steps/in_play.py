@@ -8,16 +8,18 @@ from math import inf
 from msgspec import Struct
 
 from proofbook import files
+from proofbook.checking.history import History
+from proofbook.checking.merging import SealedWork, read_together
 from proofbook.errors import ProofbookError
-from proofbook.git.history import commits_between
 from proofbook.model.cards import Card
 from proofbook.model.change import Commit
-from proofbook.model.ids import ids_in
 from proofbook.sources.roll.backlog import parse_backlog
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.work import CommitFiles, Work, branch_work
 from proofbook.store import records, runs
 from proofbook.store.card import CardStore
+
+_RESTING = ("cut", "hold")
 
 
 class InPlay(Struct, frozen=True):
@@ -107,26 +109,27 @@ def _done_at(project: Snapshot, commit: str) -> set[str] | None:
 
 def _untested(project: Snapshot, work: Work) -> set[str]:
     """On the default branch: the cards that have a commit which changes code, and which no run of theirs tested."""
-    commits: dict[str, list[Commit]] = {}  # the card that was named last comes last
-    for commit in commits_between(project.repo, (), work.new):
-        for key in ids_in(f"{commit.subject}\n{commit.body}", work.cards) if len(commit.parents) < 2 else ():
-            commits[key] = [*commits.pop(key, ()), commit]
-    stores = {key: work.store(key) for key in commits if work.cards[key].state not in ("cut", "hold")}
+    history = History(project.tree, project.base, project.catalog.ids, dict.fromkeys(work.cards, ()))
+    commits = {key: [c for c in history.here(card) if len(c.parents) < 2] for key, card in work.cards.items()}
+    stores = {key: work.store(key) for key, card in work.cards.items() if commits[key] and card.state not in _RESTING}
+    named = {commit.hash for own in commits.values() for commit in own}
+    latest = next((name for name in history.ancestors(work.new) if name in named), "")
     heads = (run.head for store in stores.values() for run in store.own_runs if run.head)
     first_seal = min((int(head.sealed.timestamp()) for head in heads if head.version > 1), default=inf)
     doubtful: dict[str, list[Commit]] = {}
+    sealed: dict[str, SealedWork] = {}
     for key, store in stores.items():
         run, own = runs.newest_finished(store.runs), [c for c in commits[key] if key in work.named(c)]
         if run and (record := store.record(run)) and record.version > 1:
-            listed = {commit.hash for commit in record.change.commits}
-            doubtful[key] = [commit for commit in own if commit.hash not in listed]
+            sealed[key] = SealedWork(store.card, run, record, history)
             continue
         # Other runs say only when they were made.
         own = [commit for commit in own if not (run and run.time) or commit.time > run.time.timestamp()]
         if store.card.state == "done":
             # What was done before proofbook came is history: all but the latest work, until a card is sealed.
-            latest = next(reversed(commits.values()))[-1]
-            own = [commit for commit in own if commit == latest or commit.time >= first_seal]
+            own = [commit for commit in own if commit.hash == latest or commit.time >= first_seal]
         doubtful[key] = own
     changed = CommitFiles(project, [commit for own in doubtful.values() for commit in own])
-    return {key for key, own in doubtful.items() if any(changed.has_code(c, partial(work.card, key)) for c in own)}
+    found = {key for key, own in doubtful.items() if any(changed.has_code(c, partial(work.card, key)) for c in own)}
+    read_together(list(sealed.values()), history)
+    return found | {key for key, seal in sealed.items() if seal.untested_files()}

@@ -7,9 +7,10 @@ from msgspec import Struct
 from proofbook.checking.first_recorded import FirstRecorded
 from proofbook.checking.history import History
 from proofbook.cycles.activity import Activity
-from proofbook.git.history import log_command
+from proofbook.git.history import log_command, outside_command
 from proofbook.model.cards import Card
 from proofbook.steps.snapshot import Snapshot
+from proofbook.steps.work import Work, branch_work
 
 _FEW_CARDS = 20
 
@@ -18,6 +19,7 @@ class Past(Struct, frozen=True):
     history: History
     activity: Activity
     first_recorded: FirstRecorded
+    work: Work  # of the branch
 
 
 def read_past(project: Snapshot, cards: Sequence[Card], *, whole: bool = False) -> Past:
@@ -26,7 +28,9 @@ def read_past(project: Snapshot, cards: Sequence[Card], *, whole: bool = False) 
     ids = [card.id.upper() for card in cards]
     if ids:
         repo.ahead(*log_command(repo, ids))
+        repo.ahead(*outside_command(repo, [repo.head]))
+        project.base.look_ahead()
     activity = Activity(layout, catalog, repo, project.masker, None if whole or len(ids) > _FEW_CARDS else ids)
     reported = {card: activity.commit_hashes(card) for card in ids}
-    history = History(repo, catalog.ids, reported, project.tree.is_project_path)
-    return Past(history, activity, FirstRecorded(layout, catalog))
+    history = History(project.tree, project.base, catalog.ids, reported)
+    return Past(history, activity, FirstRecorded(layout, catalog), branch_work(project))

@@ -20,7 +20,7 @@ from proofbook.model.cards import Card, Spec
 from proofbook.model.change import CodeState
 from proofbook.model.evidence import Recording
 from proofbook.steps import linking
-from proofbook.steps.collect import change_of
+from proofbook.steps.change import change_of
 from proofbook.steps.execution import Execution, Invocation, announce, environment_masker, execute
 from proofbook.steps.intake import Watch, mask_in_place
 from proofbook.steps.offer import offer_stores, offer_the_rest

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from proofbook.checking.history import History
+from proofbook.checking.since_seal import read_ahead
 from proofbook.checking.status import CardStatus, card_status
 from proofbook.errors import ProofbookError
 from proofbook.model.cards import Card
@@ -49,6 +50,7 @@ def statuses(
     """One card's fault is kept as its error, and the others go on."""
     newest = {store.card: newest_finished(store.runs) for store in stores if isinstance(store, CardStore)}
     history.read_diffs([card for card, run in newest.items() if run and run.kind == "unsealed"], patches=patches)
+    read_ahead([store for store in stores if isinstance(store, CardStore)], history)
     for store in stores:
         try:
             yield status_of(project, store, history) if isinstance(store, CardStore) else store

@@ -21,6 +21,7 @@ class CommitFiles:
 
     def __init__(self, project: Snapshot, commits: Sequence[Commit]) -> None:
         self._project, self._paths = project, paths_by_commit(project.repo, commits)
+        self.are_known = self._paths is not None
 
     def of(self, commit: Commit) -> list[str]:
         return list(filter(self._project.tree.is_project_path, (self._paths or {}).get(commit.hash, ())))
@@ -59,9 +60,12 @@ class Work:
         return self.cards[key]
 
     def store(self, key: str) -> CardStore:
-        if key not in self._stores:
-            self._stores[key] = CardStore(self._project.layout, self.cards[key], self._project.checkout)
-        return self._stores[key]
+        return self.store_of(self.cards[key])
+
+    def store_of(self, card: Card) -> CardStore:
+        if card.id not in self._stores:
+            self._stores[card.id] = CardStore(self._project.layout, card, self._project.checkout)
+        return self._stores[card.id]
 
     @cached_property
     def files(self) -> CommitFiles:
@@ -180,4 +184,5 @@ def branch_work(project: Snapshot) -> Work:
     base, head = project.base.found, project.repo.head
     if base is None:
         return Work(project, head, head, project.base.branch)
-    return Work(project, base.fork, head, None if base.is_own else base.branch)
+    is_default = base.is_own and not ids_in(base.branch, project.catalog.ids)
+    return Work(project, base.fork, head, None if is_default else base.branch)

@@ -1,0 +1,201 @@
+"""Whether a card's sealed work has reached the base, and whether what arrived is what was tested."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from proofbook.checking.history import History
+from proofbook.checking.tested import tested_states
+from proofbook.git.history import held_by
+from proofbook.git.patches import Edit, sum_of
+from proofbook.git.worktree import as_stored
+from proofbook.model.cards import Card
+from proofbook.model.change import CodeState, Commit
+from proofbook.model.ids import ids_in
+from proofbook.model.review import RunRecord
+from proofbook.store import records
+from proofbook.store.runs import Run
+
+
+class SealedWork:
+    """One seal of a card, beside what git holds now."""
+
+    def __init__(self, card: Card, run: Run, record: RunRecord, history: History) -> None:
+        self._card, self._run, self._record, self._history = card, run, record, history
+        self._listed = {commit.hash for commit in record.change.commits}
+
+    @cached_property
+    def is_merged(self) -> bool:
+        repo, branch = self._history.repo, self._history.base
+        if not (base := branch.found):
+            # With nothing to go by, only the work that is checked out is known to be under way.
+            return not repo.exists or (bool(repo.head) and not self._is_in(branch.branch))
+        if base.is_own and self._is_in(base.branch):
+            return False  # a clone of one branch takes it for the default one
+        seal = branch.name_of(self._run.path / records.NAME)
+        if seal in branch.listing(base.tip) or seal in branch.listing(base.fork):
+            return True
+        return not branch.keeps_runs(base.tip, self._run.path) and self._has_arrived(base.tip)
+
+    def _has_arrived(self, tip: str) -> bool:
+        """Where seals do not come by git: whether the base holds the commits, a squash of them, or their files."""
+        history, held = self._history, self._history.ancestors(tip)
+        if any(commit.hash in held and commit.hash not in self._listed for commit in history.commits(self._card)):
+            return True
+        subjects = {commit.subject for commit in self._record.change.commits if commit.hash in held}
+        tested = {state.commit for state in self._states} - held
+        is_whole = subjects.issuperset(commit.subject for commit in self._record.change.commits)
+        if not (is_whole or history.repo.unknown) or (tested and tested & history.ancestors(history.repo.head)):
+            return any(self._was_committed(tip, path, version) for path, version in self._left(pending=False).items())
+        return all(self._was_committed(tip, path, version) for path, version in self._left(pending=True).items())
+
+    @cached_property
+    def unlisted(self) -> list[Commit]:
+        """The card's commits here that the seal did not know of. A shallow clone cannot tell what its edge changed."""
+        if self._record.version == 1:
+            return []
+        return [commit for commit in self._plain if commit.hash not in self._listed]
+
+    @cached_property
+    def _plain(self) -> list[Commit]:
+        sizes = (1,) if self._history.repo.unknown else (0, 1)
+        return [commit for commit in self._history.here(self._card) if len(commit.parents) in sizes]
+
+    @cached_property
+    def _later(self) -> list[Commit]:
+        return [commit for commit in self.unlisted if self._is_in(commit.subject)]
+
+    @cached_property
+    def _differing(self) -> dict[str, list[tuple[Commit, Edit]]]:
+        """The files that later commits left other than they were tested, each with what those commits did to it."""
+        files = _by_path(self._later, self._history.edits_by_commit(self._later, patches=False))
+        other = {path: own for path, own in files.items() if own[-1][1].change.version not in self._versions(path)}
+        return {
+            path: own
+            for path, own in other.items()
+            if any(map(self._counts, (path, own[0][1].change.old_path or path)))
+        }
+
+    @property
+    def to_weigh(self) -> list[Commit]:
+        """The commits whose lines must be read to tell whether they are the tested work."""
+        return self._plain if self._record.change.digest and self._differing else []
+
+    def untested_files(self) -> list[str]:
+        """What later commits of the card changed. A squash, a rebase or a commit of the tested work changes nothing."""
+        if not self._differing:
+            return []
+        weighed = _by_path(self.to_weigh, self._history.edits_by_commit(self.to_weigh, patches=True))
+        found = {path: own for path, own in self._differing.items() if not self._is_copy(path, weighed.get(path, ()))}
+        # A seal that was made in a shallow clone lists few of the commits that it tested.
+        names = {own[-1][0].hash for own in found.values()} if self._record.change.unknown else set()
+        tested = {name for state in self._states for name in held_by(self._history.repo, state.commit, names)}
+        return sorted(path for path, own in found.items() if own[-1][0].hash not in tested)
+
+    def _is_copy(self, path: str, weighed: Sequence[tuple[Commit, Edit]]) -> bool:
+        """Whether the file differs only because the tested work was put on top of other work."""
+        commits, edits = zip(*self._differing[path], strict=True)
+        if any(edit.before and edit.before in self._versions(path) for edit in edits):
+            return False
+        change = self._record.change
+        sealed = next((file for file in change.files if file.path == path), None)
+        if sealed and sealed.status == "untracked":
+            return len(edits) == 1 and not self._versions(path)  # the seal knew only its name
+        whole = sum_of(edit.change.balance for _, edit in weighed)
+        later = sum_of(edit.change.balance for commit, edit in weighed if commit in commits)
+        if weighed and (sealed.balance if sealed else 0) in (whole, later):
+            return True
+        # The sum can be trusted only if all its terms are known, and are this card's.
+        subjects = {commit.subject for commit in change.commits}
+        is_rebased = subjects.issuperset(commit.subject for commit in commits)
+        has_unnamed = not all(self._is_in(f"{commit.subject}\n{commit.body}") for commit in change.commits)
+        is_shared = any(len(ids_in(f"{c.subject}\n{c.body}", self._history.known)) > 1 for c in commits)
+        is_blind = not weighed or change.unknown or self._history.repo.unknown
+        if not (is_blind or is_shared or (is_rebased and has_unnamed)):
+            return False
+        is_squashed = commits == (self._later[0],)
+        return (is_rebased or is_squashed) and self._was_rewritten
+
+    @cached_property
+    def _was_rewritten(self) -> bool:
+        """Whether history may hold the sealed work under other hashes than the seal lists."""
+        change = self._record.change
+        held = self._history.ancestors(self._history.repo.head)
+        return bool(change.unknown) or not self._listed <= held or any(file.uncommitted for file in change.files)
+
+    def lost_files(self) -> list[str]:
+        """The sealed files that no commit here holds, and the work tree no longer does."""
+        history, repo = self._history, self._history.repo
+        if repo.unknown or not repo.head or self._record.version == 1:
+            return []
+        is_all_here = self._listed <= {commit.hash for commit in history.here(self._card)}
+        left = self._left(pending=is_all_here or self._listed <= history.ancestors(repo.head))
+        redone = _by_path(self.unlisted, history.edits_by_commit(self.unlisted, patches=False)) if left else {}
+        gone = (path for path in left.keys() - redone.keys() if not self._was_committed(repo.head, path, left[path]))
+        return sorted(path for path in gone if not self._is_in_work_tree(path, left[path]))
+
+    def _is_in_work_tree(self, path: str, version: str) -> bool:
+        """As it was, or with other work around its lines."""
+        tree = self._history.tree
+        if tree.code(documents_count=True, by_products=()).edits.get(path, "").startswith(version):
+            return True
+        patch = next(file.patch for file in self._record.change.files if file.path == path)
+        added = {line[1:] for line in patch.splitlines() if line.startswith("+")}
+        file = tree.repo.top / path
+        return bool(added) and file.is_file() and added <= set(file.read_bytes().decode(errors="replace").splitlines())
+
+    def _was_committed(self, tip: str, path: str, version: str) -> bool:
+        now = (self._history.tree.worktree.committed(tip) or {}).get(path, "")
+        return now.startswith(version) or version.partition("+")[0] in self._history.blobs(tip)
+
+    def _left(self, *, pending: bool) -> dict[str, str]:
+        """The version of each file of code that the card's change left; with `pending`, of the uncommitted ones."""
+        files = [file for file in self._record.change.files if file.uncommitted or not pending]
+        if not files:
+            return {}
+        edits = as_stored({path: version for state in self._states for path, version in state.edits.items()})
+        versions = {file.path: file.version or edits.get(file.path, "") for file in files}
+        return {path: version for path, version in versions.items() if version and self._counts(path)}
+
+    def _counts(self, path: str) -> bool:
+        made = (name for state in self._states for name in state.by_products)
+        tree = self._history.tree
+        code = tree.code(documents_count=self._record.mode == "docs_content", by_products=made)
+        return code.counts(path) and path not in tree.output
+
+    def _versions(self, path: str) -> set[str]:
+        """Those in which the file is known to have been tested."""
+        return self._tested.get(path, set())
+
+    @cached_property
+    def _tested(self) -> dict[str, set[str]]:
+        change, found = self._record.change, {}
+        for file in change.files:
+            if file.version or file.status == "deleted":
+                found[file.path] = {file.version}
+        for state in self._states:
+            for path, version in as_stored({**state.extras, **state.edits}).items():
+                found.setdefault(path, set()).add(version)
+        return found
+
+    @cached_property
+    def _states(self) -> list[CodeState]:
+        return tested_states(self._record)
+
+    def _is_in(self, text: str) -> bool:
+        return self._card.id.upper() in ids_in(text, self._history.known)
+
+
+def read_together(seals: Sequence[SealedWork], history: History) -> None:
+    """Ask git at once for the commits that these seals will be held against."""
+    history.edits_by_commit([commit for seal in seals for commit in seal.unlisted], patches=False)
+    history.edits_by_commit([commit for seal in seals for commit in seal.to_weigh], patches=True)
+
+
+def _by_path(commits: Sequence[Commit], edits: Iterable[Sequence[Edit]]) -> dict[str, list[tuple[Commit, Edit]]]:
+    """By each file's last name."""
+    files: dict[str, list[tuple[Commit, Edit]]] = {}
+    for commit, own in zip(commits, edits, strict=True):
+        for edit in own:
+            earlier = files.pop(edit.change.old_path or edit.change.path, [])
+            files[edit.change.path] = [*earlier, (commit, edit)]
+    return files

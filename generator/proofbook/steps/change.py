@@ -1,0 +1,142 @@
+"""A card's change: what was tested, less the work of other cards."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from proofbook.checking import paths
+from proofbook.checking.code import Code
+from proofbook.checking.history import History
+from proofbook.errors import ProofbookError
+from proofbook.git import net
+from proofbook.git.diff import WORK_TREE, Differ, Stretch
+from proofbook.git.history import held_by
+from proofbook.git.patches import Edit
+from proofbook.model.cards import Card
+from proofbook.model.change import Change, Commit, FileChange
+from proofbook.model.review import RunRecord
+from proofbook.steps.past import Past
+from proofbook.steps.snapshot import Snapshot
+from proofbook.steps.work import Work
+from proofbook.store import records, runs
+
+
+def change_of(card: Card, past: Past, code: Code) -> Change:
+    history, work, repo, key = past.history, past.work, code.tree.repo, card.id.upper()
+    if not repo.exists:
+        return history.change(card)
+    last = work.store_of(card).last_record
+    earlier = _before_the_branch(card, last, history, work)
+    naming = {commit.hash for commit in history.here(card)}
+    on_branch = [commit for commit in work.commits if commit.hash in naming or key in work.cards_of[commit.hash]]
+    commits = [*earlier, *on_branch]
+    pending = _pending(card, commits, last, history, work, code)
+    differ = Differ(repo, code.tree.worktree.index, [path for path in _new_code(code) if path in pending])
+
+    if not (pending or on_branch) and tuple(commits) == history.commits(card):
+        edits = history.edits(card)
+    else:
+        stretches = [*history.stretches(card, earlier), *_on_the_branch(card, on_branch, pending, history, work)]
+        edits = net.net_edits(differ, {key: stretches}, patches=True)[key]
+        if not (edits or on_branch):
+            # Its work lies on another branch.
+            commits, edits = list(history.commits(card)), history.edits(card)
+    change = history.change_from(commits, (e for e in edits if _is_work(e, code)), is_partial=differ.is_partial)
+    read = {edit.change.path for edit in edits}
+    others = (path for path in (pending & code.tree.worktree.untracked) - read if not code.is_by_product(path))
+    named = (FileChange(path, "untracked", uncommitted=True) for path in others)
+    return replace(change, files=tuple(sorted((*change.files, *named), key=lambda file: file.path)))
+
+
+def branch_digest(project: Snapshot) -> str:
+    """As `Change.digest`, of all that the branch has changed since its fork. Empty if git cannot tell."""
+    code = project.tree.code(documents_count=False, by_products=())
+    if not (base := project.base.found):
+        return ""
+    differ = Differ(project.repo, project.tree.worktree.index, _new_code(code))
+    (edits,) = differ.edits([Stretch(base.fork, WORK_TREE, project.tree.is_project_path)], patches=True)
+    return "" if differ.is_partial else net.digest_of_edits(net.by_file(e for e in edits if _is_work(e, code)))
+
+
+def _before_the_branch(card: Card, last: RunRecord | None, history: History, work: Work) -> list[Commit]:
+    """Those that name the card, and those that it took in on a branch which has been merged since."""
+    found = [commit for commit in history.here(card) if commit.hash not in work.hashes]
+    known = {commit.hash for commit in found} | work.hashes
+    listed = [commit for commit in (last.change.commits if last else ()) if commit.hash not in known]
+    if not (held := held_by(history.repo, work.old, [commit.hash for commit in listed])):
+        return found
+    order = {commit.hash: place for place, commit in enumerate(last.change.commits if last else ())}
+    every = (*found, *(commit for commit in listed if commit.hash in held))
+    return sorted(every, key=lambda commit: order.get(commit.hash, len(order)))
+
+
+def _on_the_branch(
+    card: Card, own: Sequence[Commit], pending: Collection[str], history: History, work: Work
+) -> list[Stretch]:
+    """One stretch from the fork, so that no merge of the base shows. Several if other work shares a file with it."""
+    head, mine = history.repo.head, {path for commit in own for path in work.files.of(commit)}
+    hashes = {commit.hash for commit in own}
+    theirs = {path for c in work.commits if c.hash not in hashes for path in work.files.of(c)} if own else set()
+    uncommitted = [Stretch(head, WORK_TREE, pending.__contains__)] if pending else []
+    if not own or not work.files.are_known or not theirs.isdisjoint((*mine, *pending)):
+        return [*history.stretches(card, own), *uncommitted]
+    # What else differs from the fork was changed in a merge.
+    takes_rest = card.id.upper() in work.owners
+    dirty = history.tree.worktree.changed.difference(pending)
+
+    def is_committed(path: str) -> bool:
+        return path in mine or (takes_rest and path not in theirs and history.tree.is_project_path(path))
+
+    if pending and dirty.isdisjoint(mine):
+        return [Stretch(work.old, WORK_TREE, lambda p: p in pending or (is_committed(p) and p not in dirty))]
+    return [Stretch(work.old, head, is_committed), *uncommitted]
+
+
+def _pending(
+    card: Card, commits: Sequence[Commit], last: RunRecord | None, history: History, work: Work, code: Code
+) -> frozenset[str]:
+    """The uncommitted files that are this card's."""
+    tree, key = code.tree, card.id.upper()
+    found = frozenset(
+        path
+        for path in tree.worktree.changed
+        if path not in tree.worktree.untracked or not (paths.is_litter(path) or path in tree.output)
+    )
+    takers = work.owners or work.workers[-1:] if found else []
+    if commits and takers and key not in takers:
+        # Whose the rest is can only be guessed, but the card's own files must show as they were tested.
+        return frozenset() if work.in_name else found & {edit.change.path for edit in history.edits(card)}
+    own = {file.path for file in last.change.files} if last else set()
+    theirs = set(_sealed_by_others(key, (found & tree.worktree.untracked) - own, work, code))
+    # Two cards may have been built before either was attested.
+    return found - theirs if commits or any(map(paths.is_new_code, found - theirs)) else found
+
+
+def _sealed_by_others(key: str, untracked: Collection[str], work: Work, code: Code) -> Iterator[str]:
+    """The files that another card's seal holds as they are now. Only a record that is newer than one of them can."""
+    oldest = min((os.lstat(code.tree.repo.top / path).st_mtime for path in untracked), default=None)
+    for other, card in work.cards.items() if oldest is not None else ():
+        with suppress(OSError, ProofbookError):
+            seals = (card.folder / name / records.NAME for name in runs.run_folders(card.folder))
+            if other != key and any(seal.exists() and seal.stat().st_mtime >= (oldest or 0) for seal in seals):
+                record = work.store(other).last_record
+                for file in record.change.files if record else ():
+                    if (
+                        file.path in untracked
+                        and file.uncommitted
+                        and code.edits.get(file.path, "").startswith(file.version)
+                    ):
+                        yield file.path
+
+
+def _new_code(code: Code) -> list[str]:
+    """The untracked files that are shown with their text."""
+    tree = code.tree.worktree
+    return [path for path in code.new_code if path not in tree.repositories and not paths.is_litter(path)]
+
+
+def _is_work(edit: Edit, code: Code) -> bool:
+    path = edit.change.path
+    return (not code.is_by_product(path) or code.counts(path)) and path not in code.tree.output
