@@ -45,7 +45,12 @@ class SealedWork:
         tested = {state.commit for state in self._states} - held
         is_whole = subjects.issuperset(commit.subject for commit in self._record.change.commits)
         if not (is_whole or history.repo.unknown) or (tested and tested & history.ancestors(history.repo.head)):
-            return any(self._was_committed(tip, path, version) for path, version in self._left(pending=False).items())
+            there = [
+                commit for commit in self._record.change.commits if commit.hash in held and len(commit.parents) < 2
+            ]
+            old = {edit.change.version for edits in history.edits_by_commit(there, patches=False) for edit in edits}
+            # One file will do, since other work may have changed the rest in the squash.
+            return any(v not in old and self._was_committed(tip, p, v) for p, v in self._left(pending=False).items())
         return all(self._was_committed(tip, path, version) for path, version in self._left(pending=True).items())
 
     @cached_property
