@@ -1,0 +1,106 @@
+import shutil
+
+import pytest
+
+from team import BROKEN_REFUND, PYTEST, REFUND, TIP, earlier, rules
+
+TESTS = REFUND["test_refund.py"]
+RENAMED = TESTS.replace("ac1_returns_all", "gives_back_everything")
+WEAKENED = {
+    "deleted": {"test_refund.py": TESTS.partition("def test_ac2")[0]},
+    "skipped": {"test_refund.py": "import pytest\n" + TESTS.replace("def test_ac2", "@pytest.mark.skip\ndef test_ac2")},
+    "edited": {"test_refund.py": TESTS.replace("== 30", ">= 0")},
+    "dropped": {"pytest.ini": "[pytest]\naddopts = --ignore=test_refund.py\n"},
+}
+
+
+def test_a_regression_outlasts_narrower_runs_and_changes_of_code_until_its_test_passes(later):
+    later.branch("TIP-1", TIP | BROKEN_REFUND)
+    assert earlier(later.verify()) == {"PAY-1": "regressed"}
+    later.save("Tidy", {"till.py": "BALANCE = 1\n"})
+    later.run("record", "TIP-1", "--replace", "--", *PYTEST, "test_tip.py")
+    assert later.attest(card="TIP-1").rules == {"regressed"}
+    assert later.ask("runs", "show", "PAY-1").statuses == ["fail", "pass-with-evidence"]
+    assert later.at_terminal("approve", "TIP-1").code == 1
+    later.save("Mend", REFUND)
+    assert later.verify().code == 0 and later.listed("PAY-1")["verdict"] == "pass"
+
+
+def test_a_regression_goes_along_to_a_new_branch_and_not_back_to_main(later):
+    later.branch("TIP-1", TIP | BROKEN_REFUND)
+    later.verify()
+    later.save("Evidence")
+    later.git("checkout", "--quiet", "-b", "TIP-1-again")
+    assert later.listed("PAY-1")["verdict"] == "refused"
+    later.git("checkout", "--quiet", "main")
+    assert later.listed("PAY-1")["verdict"] == "pass"
+
+
+def test_a_file_that_no_longer_loads_is_a_regression(later):
+    later.branch("TIP-1", TIP | {"refund.py": "import nothing_of_that_name\n"})
+    assert earlier(later.verify()) == {"PAY-1": "regressed"}
+
+
+@pytest.mark.parametrize("how", WEAKENED)
+def test_weakening_an_earlier_test_waits_for_a_person_once(later, how):
+    later.branch("TIP-1", TIP | WEAKENED[how])
+    answer = later.verify()
+    assert (earlier(answer), rules(answer)) == ({"PAY-1": "test-removed"}, {"test-removed"})
+    assert answer.json["awaitsPerson"] and later.at_terminal("approve", "--note", "vouchers are gone").code == 0
+    assert later.verify().code == 0
+    later.merge("TIP-1")
+    later.branch("tidy", {"till.py": "BALANCE = 1\n"})
+    assert later.verify().code == 0
+    assert "TIP-1" in later.run("share", "PAY-1", "--format", "md", "-o", "-").out
+
+
+def test_an_approval_does_not_cover_a_further_weakening(later):
+    later.branch("tidy", WEAKENED["edited"])
+    assert rules(later.verify()) == {"test-removed"}
+    assert later.at_terminal("approve").json["branch"]["verdict"] == "pass" and later.verify().code == 0
+    later.save("More", {"test_refund.py": TESTS.replace("== 30", "is not None")})
+    assert rules(later.verify()) == {"test-removed"}
+
+
+def test_removing_the_cards_record_with_its_tests_does_not_help(later):
+    later.branch("TIP-1", TIP | WEAKENED["deleted"])
+    shutil.rmtree(later.folder("PAY-1"))
+    later.write(".roll/backlog.md", "| ID | Title | Status |\n|---|---|---|\n| TIP-1 | Tips | Todo |\n")
+    later.save("Tidy the backlog")
+    assert rules(later.verify()) == {"test-removed"}
+
+
+def test_attesting_the_earlier_card_again_does_not_help(later):
+    later.branch("TIP-1", TIP | WEAKENED["edited"])
+    assert rules(later.verify("PAY-1")) == {"test-removed"}
+
+
+def test_a_renamed_test_is_followed_on_this_branch_and_on_later_ones(later):
+    later.branch("TIP-1", TIP | {"test_refund.py": RENAMED})
+    assert earlier(later.verify()) == {"PAY-1": "holds"}
+    later.merge("TIP-1")
+    later.branch("tidy", {"till.py": "BALANCE = 1\n"})
+    assert earlier(later.verify()) == {"PAY-1": "holds", "TIP-1": "holds"}
+    later.save("Bend it", {"test_refund.py": RENAMED.replace("== 30", ">= 0")})
+    assert earlier(later.verify())["PAY-1"] == "test-removed"
+
+
+def test_suites_add_up_on_the_same_code_only(later):
+    later.branch("tidy", {"till.py": "BALANCE = 1\n"})
+    assert earlier(answer := later.verify(tests=["-k", "ac1"])) == {"PAY-1": "not-run"} and answer.code == 0
+    assert earlier(later.verify(tests=["-k", "ac2"])) == {"PAY-1": "holds"}
+    later.save("Again", {"till.py": "BALANCE = 2\n"})
+    assert earlier(later.ask("verify")) == earlier(later.verify(tests=["-k", "ac2"])) == {"PAY-1": "not-run"}
+
+
+def test_a_branch_that_reworks_a_card_may_change_its_tests(later):
+    later.branch("PAY-1-fee", {"refund.py": REFUND["refund.py"].replace("else paid", "else paid - 1")})
+    later.save("PAY-1: keep a fee", {"test_refund.py": TESTS.replace("== 30", "== 29")})
+    assert later.verify().code == 0
+
+
+def test_an_existing_site_shows_a_regression_at_once(later):
+    page = later.build() / "cards/PAY-1.html"
+    later.branch("TIP-1", TIP | BROKEN_REFUND)
+    later.verify()
+    assert "fails on this branch" in page.read_text(encoding="utf-8")
