@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from benchmarks import commands, peers, report
+from benchmarks import branch, commands, peers, report
 from benchmarks.bench import PROOFBOOK, Bench
 from benchmarks.generate import generate
 from benchmarks.stopwatch import BenchmarkError, Timing, call
@@ -44,6 +44,7 @@ ROWS = {
     "approve": Row("`approve ID`", commands.approve),
     "guard": Row("`guard`, one sealed run staged", commands.guard),
     "record": Row("`record ID -- true`", commands.record),
+    "verify": Row("`verify`: one card in play, four fifths sealed, ten tests a card", branch.verify),
     "build-attest": Row("`build --attest`, cold, sealing every Done card", commands.build_attest, repeatable=False),
     "build-sealed": Row("`build`, cold, every Done card sealed", commands.build_sealed),
     "audit-sealed": Row("`audit`, cold, every Done card sealed", commands.audit_sealed),

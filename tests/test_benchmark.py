@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROWS = 23  # Y, twenty of ours and two peers
+ROWS = 24  # Y, twenty-one of ours and two peers
 FIGURES = re.compile(r"\| \d+\.\d+ s \| \d+\.\d+ \| [\d.]+–[\d.]+ s \| [1-9]\d* MB \| [1-9]\d* \|$")
 
 

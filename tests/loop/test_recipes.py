@@ -50,10 +50,11 @@ def test_the_hook_exits_with_the_verdict_and_prints_the_findings(box, free, code
 
 @pytest.mark.parametrize(("free", "code", "verdict"), [(True, 0, "Pass"), (False, 1, "Refused")])
 def test_the_ci_job_leaves_a_summary_and_a_page_whatever_the_verdict(box, free, code, verdict):
+    box.git("checkout", "--quiet", "-b", CARD)
     deliver(box, free)
     summary = box.write(box.base / "summary.md", "An earlier step\n")
     box.env["GITHUB_STEP_SUMMARY"] = str(summary)
-    done = shell(box, blocks("recipes.md")[1], CARD)
+    done = shell(box, blocks("recipes.md")[1])
     assert done.returncode == code, done.stdout + done.stderr
     earlier, heading, *_ = summary.read_text(encoding="utf-8").splitlines()
     assert (earlier, verdict in heading) == ("An earlier step", True)
