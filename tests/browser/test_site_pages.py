@@ -59,7 +59,7 @@ def card_page(visit, front, card, **options):
     return page
 
 
-def test_the_front_page_opens_with_what_needs_a_person(front, visit):
+def test_the_front_page_opens_with_what_needs_attention(front, visit):
     page = visit(front)
     expect(page.locator("h1")).to_have_text("4 cards need attention")
     for reason, card in {
@@ -93,7 +93,7 @@ def test_search_by_keyboard_finds(front, visit, query, found):
 
 def test_filters_work_by_keyboard_and_are_kept_in_the_url(front, visit):
     page = visit(front)
-    for key in ("/", "Tab", "Tab", "ArrowDown", "ArrowDown"):
+    for key in ("/", "Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowDown"):
         page.keyboard.press(key)
     expect(listed(page)).to_have_text(["FIX-2"])
     assert page.url.endswith("#verdict=refused")
@@ -154,7 +154,7 @@ def test_a_card_page_holds_its_review_its_spec_and_the_sign_off_commands(front, 
         expect(page.get_by_alt_text(picture)).to_have_js_property("naturalWidth", 320)
     page.locator(".command", has_text="approve").get_by_role("button").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
-    assert page.evaluate("navigator.clipboard.readText()") == f"proofbook approve {CARD} --actor human"
+    assert page.evaluate("navigator.clipboard.readText()") == f"proofbook approve {CARD}"
 
 
 @pytest.mark.parametrize(
