@@ -69,7 +69,7 @@ def test_the_front_page_lists_who_waits_what_regressed_and_when_it_last_held(tmp
         (tmp_path / name).write_text(text, encoding="utf-8")
     page = visit(tmp_path / "index.html", width=390, script=script)
     rows = page.locator("#cards tbody tr")
-    expect(rows).to_contain_text(["Needs a person", "Regressed last held 2025-05-06", "Holds last held 2025-05-06"])
+    expect(rows).to_contain_text(["Needs a person", "Regressed · last held 2025-05-06", "Holds · last held 2025-05-06"])
     expect(page.locator(".totals div", has_text="Needs a person").locator("dd")).to_have_text("1")
     expect(page.locator("#need-regressed")).to_contain_text("PAY-2")
     assert overflow(page) == 0

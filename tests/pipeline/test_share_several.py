@@ -173,3 +173,16 @@ def test_pictures_that_do_not_fit_even_when_shrunk_are_left_out_of_each_card_in_
     shown = [len(re.findall(f'<img id="c{n}-', page)) for n in (1, 2)]
     assert 9_000_000 < answer["bytes"] < 10_000_000 and abs(shown[0] - shown[1]) <= 1 and sum(shown) < 36
     assert page.count("Picture left out to keep this file small") == 36 - sum(shown)
+
+
+def test_where_another_cards_work_lies_between_each_step_is_labelled_with_its_commit(box):
+    box.card()
+    box.card(card=OTHER)
+    box.commit_all("Plan")
+    box.git("checkout", "--quiet", "-b", "sprint")
+    box.commit(f"{CARD}: begin", {"till.py": "BALANCE = 1\n"})
+    box.commit(f"{OTHER}: cut in", {"till.py": "BALANCE = 2\n"})
+    box.commit(f"{CARD}: finish", {"till.py": "BALANCE = 3\n"})
+    box.record("--ac", "1", "--ac", "2")
+    rows = re.findall(r"<tr class=(commit|add)><td>\d*<td>\d*<td>\S+ ([^<\n]*)", box.attest().page)
+    assert [text for _, text in rows] == [f"{CARD}: begin", "BALANCE = 1", f"{CARD}: finish", "BALANCE = 3"]

@@ -87,6 +87,13 @@ def test_a_card_tells_what_later_work_did_to_it(shown):
     assert all(words in text for words in ("Moved to the gateway", "Not run", "last held 2025-05-06", "gate: soft"))
 
 
+@either_form
+def test_a_criterion_whose_test_failed_later_says_that_its_passing_evidence_is_older(shown):
+    later = samples.found("regressed", "It fails on this branch.", "PAY-1:AC1")
+    text = shown(samples.judged(failing(), findings=(later,)))
+    assert text.index("Regressed") < text.index("has failed since") < text.index("test_returns_it_all")
+
+
 def test_the_markdown_says_how_each_criterion_was_proven():
     _, tests, command, file, word = re.split(r"\*\*AC\d", as_markdown(agreed()).partition("### Sign-off")[0])
     assert "`test_returns_it_all`" in tests and "Command `pytest -q`" in command

@@ -37,10 +37,18 @@ def manual_checks(judgement: Judgement) -> dict[str | None, Word | None]:
     return {finding.criterion: word for finding, word in asked if finding.rule == "manual-check"}
 
 
-def status_of(ruling: Ruling, checks: dict[str | None, Word | None]) -> str:
-    """The ruling's own, or `waiting` and `on-word` for a manual check. A failure is never called anything else."""
-    if ruling.id not in checks or ruling.status == "fail":
-        return ruling.status
-    if checks[ruling.id] is None:
-        return "waiting"
-    return "on-word" if ruling.status in POSITIVE else ruling.status
+def shown_statuses(judgement: Judgement) -> dict[str, str]:
+    """By criterion, its status: the ruling's own, `regressed`, or `waiting` and `on-word` for a manual check."""
+    checks = manual_checks(judgement)
+    regressed = {finding.criterion for finding in judgement.findings if finding.rule == "regressed"}
+
+    def status(ruling: Ruling) -> str:
+        if ruling.id in regressed:
+            return "regressed"
+        if ruling.id not in checks or ruling.status == "fail":
+            return ruling.status
+        if checks[ruling.id] is None:
+            return "waiting"
+        return "on-word" if ruling.status in POSITIVE else ruling.status
+
+    return {ruling.id: status(ruling) for ruling in judgement.criteria}

@@ -7,7 +7,7 @@ from msgspec import Struct
 from proofbook.model.pages import ReviewPage
 from proofbook.model.review import Amendment
 from proofbook.model.verdict import POSITIVE, Ruling, Word
-from proofbook.render.decisions import ShownSignOff, manual_checks, shown_sign_offs, status_of
+from proofbook.render.decisions import ShownSignOff, manual_checks, shown_sign_offs, shown_statuses
 from proofbook.render.diff import FileDiff, file_diffs
 from proofbook.render.findings import TranslatedFinding, TranslatedWord, prompt, told, words_told
 from proofbook.render.proofs import Figure, Filed, Piece, Placer
@@ -30,7 +30,7 @@ class CriterionView(Struct, frozen=True):
     tests: int
     flaky: int
     pictures: int
-    status: str  # the ruling's, or `waiting` and `on-word` for a manual check
+    status: str  # as `shown_statuses` gives it
     word: Word | None  # on which it passes
     amendments: list[Amendment]
 
@@ -61,7 +61,7 @@ def review_page(theme: Theme, page: "Safe[ReviewPage]") -> str:
 def arrange(t: Strings, page: ReviewPage, scope: str = "") -> ReviewView:
     review, placer = page.review, Placer(page, scope)
     findings, checks = told(t, review.judgement), manual_checks(review.judgement)
-    rulings = review.judgement.criteria
+    rulings, statuses = review.judgement.criteria, shown_statuses(review.judgement)
     troubled = {ruling.id for ruling in rulings if ruling.status not in POSITIVE}
     troubled.update(finding.ruling.id for finding in findings if finding.ruling)
     shifts = {shift.criterion: shift.kind for shift in page.shifts}
@@ -83,7 +83,7 @@ def arrange(t: Strings, page: ReviewPage, scope: str = "") -> ReviewView:
                 tests=tests,
                 flaky=flaky,
                 pictures=pictures,
-                status=status_of(ruling, checks),
+                status=statuses[ruling.id],
                 word=checks.get(ruling.id),
                 amendments=[each for each in page.amendments if each.criterion == ruling.id],
             )

@@ -1,5 +1,6 @@
 """Several cards in one file: a branch, a range of commits, an epic, or cards by name."""
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING, get_args
 
@@ -24,7 +25,6 @@ class SelectedView(Struct, frozen=True):
     card: SelectedCard
     scope: str  # starts the ids of its elements
     view: ReviewView | None
-    open: bool
 
 
 class SelectionView(Struct, frozen=True):
@@ -36,6 +36,7 @@ class SelectionView(Struct, frozen=True):
     words: list[TranslatedWord]
     sign_offs: list[ShownSignOff]
     cards: list[SelectedView]
+    cards_are_open: bool
     unsettled: list[SelectedView]
     earlier: dict[EarlierState, list[EarlierCard]]
     edits: list[FileDiff]
@@ -43,13 +44,11 @@ class SelectionView(Struct, frozen=True):
 
 def selection_page(theme: Theme, page: "Safe[SelectionPage]") -> str:
     t, shown = theme.strings, cleared(page)
-    waiting = unsettled(shown)
-    opened = shown.cards if len(shown.cards) <= MOST_OPEN_CARDS else waiting[:MOST_OPEN_CARDS]
     cards = {}
     for number, card in enumerate(shown.cards, 1):
         scope = f"c{number}-"
         view = arrange(t, card.newest, scope) if card.newest else None
-        cards[id(card)] = SelectedView(card, scope, view, any(card is each for each in opened))
+        cards[id(card)] = SelectedView(card, scope, view)
     selection = SelectionView(
         title=selection_title(t, shown),
         counts=counts(shown),
@@ -57,7 +56,8 @@ def selection_page(theme: Theme, page: "Safe[SelectionPage]") -> str:
         words=words_told(t, shown.judgement),
         sign_offs=shown_sign_offs(shown.sign_offs, shown.judgement),
         cards=list(cards.values()),
-        unsettled=[cards[id(card)] for card in waiting],
+        cards_are_open=len(cards) <= MOST_OPEN_CARDS,
+        unsettled=[cards[id(card)] for card in unsettled(shown)],
         earlier=earlier_by_state(shown),
         edits=file_diffs(shown.edits, "edit"),
     )
@@ -65,7 +65,8 @@ def selection_page(theme: Theme, page: "Safe[SelectionPage]") -> str:
 
 
 def selection_title(t: Strings, page: SelectionPage) -> str:
-    return t(f"selection.title.{page.kind}", name=page.name or page.commit[:7], n=len(page.cards))
+    name = re.sub(r"\b([0-9a-f]{7})[0-9a-f]{33,}", r"\1", page.name or page.commit)  # whole hashes, as CI gives them
+    return t(f"selection.title.{page.kind}", name=name, n=len(page.cards))
 
 
 def unsettled(page: SelectionPage) -> list[SelectedCard]:

@@ -10,7 +10,7 @@ from proofbook.model.pages import ReviewPage
 from proofbook.model.review import SignOff
 from proofbook.model.verdict import POSITIVE, Judgement, Proof, Ruling, Word
 from proofbook.render.comment import Chapter, Entry, Rank, code, comment, literal, ranked
-from proofbook.render.decisions import actor_of, manual_checks, shown_sign_offs, status_of
+from proofbook.render.decisions import actor_of, manual_checks, shown_sign_offs, shown_statuses
 from proofbook.render.filters import day, shell
 from proofbook.render.findings import TranslatedFinding, told, words_told
 from proofbook.render.strings import Strings
@@ -94,7 +94,7 @@ def finding_entries(t: Strings, findings: Sequence[TranslatedFinding], whole: st
 
 def criterion_entries(t: Strings, page: ReviewPage) -> list[Entry]:
     judgement = page.review.judgement
-    checks = manual_checks(judgement)
+    checks, statuses = manual_checks(judgement), shown_statuses(judgement)
     recordings = {recording.id: recording for recording in page.review.recordings}
     makers = {exhibit.path: recordings.get(exhibit.recording) for exhibit in page.review.exhibits}
 
@@ -114,12 +114,14 @@ def criterion_entries(t: Strings, page: ReviewPage) -> list[Entry]:
         return _joined(tests and t("review.proof.tests", tests=tests), source, result)
 
     def entry(ruling: Ruling) -> str:
-        status = status_of(ruling, checks)
+        status = statuses[ruling.id]
         flaky = any(case.flaky for proof in ruling.proofs for case in proof.cases) and t("review.flaky")
         head = _joined(f"AC{ruling.number}", t(f"review.status.{status}"), flaky)
         lines = [f"- {sign(status)} **{head}** · {_wording(ruling)}"]
         if word := checks.get(ruling.id):
             lines.append(_whose(t, word))
+        if status == "regressed":
+            lines.append(t("review.status.regressed.why"))
         lines += _first(t, [how(proof) for proof in ruling.proofs])
         lines += _set_aside(t, ruling.set_aside)
         if ruling.reason:

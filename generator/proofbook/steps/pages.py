@@ -87,7 +87,7 @@ def text_record(
         rejection=status.rejection,
         amendments=status.amendments,
         earlier=status.earlier,
-        outgrown=status.outgrown,
+        outgrown=status.outgrown and record.judgement.verdict == "refused",
         cuts=tuple(path for path, log in logs.items() if log.cut_bytes),
     )
 
