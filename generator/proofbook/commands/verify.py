@@ -64,7 +64,7 @@ def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *,
 def _faults(project: Snapshot, execution: Recording) -> Iterator[Finding]:
     """What is wrong with the run itself, for when no card's findings say so."""
     lacks_report = execution.missing_reports or execution.broken_reports
-    if not execution.succeeded or execution.failed_tests or lacks_report:
+    if not execution.succeeded or execution.failed_tests or execution.unreported or lacks_report:
         yield finding("suite-failed", "", command=shlex.join(execution.command))
     elif execution.supplied and (changed := project.branch.earlier.code.changed_since(execution.code)):
         yield finding("reports-outdated", "", files=listed(changed))

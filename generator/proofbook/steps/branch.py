@@ -13,6 +13,7 @@ from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.model.review import Decision, SignOff
 from proofbook.model.verdict import Finding, Judgement, Verdict
+from proofbook.steps.change import branch_digest
 from proofbook.steps.in_play import InPlay, work_in_play
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import Snapshot
@@ -76,4 +77,4 @@ def own_decisions(project: Snapshot, findings: Sequence[Finding]) -> SignedOff:
 
 def branch_basis(project: Snapshot) -> str:
     asked = (repr(identity(found)) for found in project.branch.findings() if found.decider == "person")
-    return deciding.basis_of(asked, ((now := project.branch.earlier.code.now) and now.digest) or "none")
+    return deciding.basis_of(asked, branch_digest(project) or "none")
