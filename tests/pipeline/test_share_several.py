@@ -109,7 +109,7 @@ def test_with_no_selection_it_is_this_branch_and_what_it_did_to_earlier_cards(bo
     assert verdicts(answer) == ("refused", {OTHER: "refused"})
     assert answer["earlier"] == [{"card": CARD, "state": "regressed"}]
     assert "Supplied file" in share(box, name="all.md")[1] and "exit 0" not in page
-    for text in (page, share(box, name="all.md")[1], share(box, OTHER)[1]):
+    for text in (page, share(box, name="all.md")[1], share(box, OTHER)[1], box.attest(card=OTHER).page):
         assert CRITERIA[1] in text and "spec.md" in text and TOKEN not in text and picture[:200] not in text
 
 

@@ -104,7 +104,7 @@ def test_the_markdown_says_how_each_criterion_was_proven():
     ("page", "verdict", "expected"),
     [
         (branch(PASSED, selected(agreed("PAY-2"))), "pass", ("good", "Pass")),
-        (branch(), "not-required", ("none", "Not required")),
+        (branch(), "not-required", ("none", "No card")),
         (branch(PASSED, NO_RUN), "refused", ("bad", "Refused")),
         (branch(PASSED, BROKEN), "refused", ("bad", "Refused")),
         (branch(PASSED, REJECTED), "refused", ("bad", "Rejected")),

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from proofbook.model.settings import Language
 
 _MOST_CUTS = 10
-_STANDING_WORDS = {"needs-person": "needs a person", "none": "no run", "elsewhere": "other code"}
+_STANDING_WORDS = {"needs-person": "needs a person", "none": "no run", "empty": "no card", "elsewhere": "other code"}
 
 
 @click.command(
@@ -101,8 +101,6 @@ def _report(shared: "Shared[ReviewPage] | Shared[SelectionPage]", file: Path, *,
     if not isinstance(page, ReviewPage):
         for card in page.cards:
             say("  ", _badge(card.standing, 14), f"  {card.id}")
-        if not page.cards:
-            say("No card is part of it.")
     if included or withheld:
         say(f"Pictures: {pictures_text(cleared, included, withheld)}.")
     if cuts:

@@ -53,7 +53,7 @@ def share_card(project: Snapshot, card_id: str, request: ShareRequest) -> Shared
     if status.record is None:
         raise no_finished_run(status.card)
     render = markdown_summary if request.form == "md" else review_page
-    edits = spec_edits(project, status)
+    edits = spec_edits(project, status.spec)
     return _share(project, request, [status], past.activity, lambda only: replace(only[0], spec_edits=edits), render)
 
 

@@ -1,7 +1,7 @@
 """What templates receive. Text in these records is plain or markdown, never HTML."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -25,8 +25,8 @@ Attention = Literal[
     "not-merged",
     "awaiting-sign-off",
 ]
-# A verdict as a reader is told it. `elsewhere`: its run tested other code. `none`: there is no run.
-Standing = Literal["needs-person", "refused", "rejected", "error", "elsewhere", "none", "pass", "not-required"]
+# A verdict as a reader is told it. `elsewhere`: its run tested other code. `none`: no run. `empty`: no card.
+Standing = Literal["needs-person", "refused", "rejected", "error", "elsewhere", "none", "pass", "not-required", "empty"]
 
 
 def standing_of(verdict: Verdict, awaits_person: bool) -> Standing:
@@ -106,19 +106,20 @@ class SelectionPage(Struct, frozen=True, kw_only=True):
 
     @property
     def standing(self) -> Standing:
-        """Only cards that passed make a pass, so no card at all is `not-required`."""
+        """Only cards that passed make a pass."""
         own = standing_of(self.judgement.verdict, self.judgement.awaits_person)
         found = {card.standing for card in self.cards} | ({own} if self.judgement.findings else set())
         if "rejected" in found or _ends_in_rejection(self.sign_offs):
             return "rejected"
         if found - {"needs-person", "pass", "not-required"}:
             return "refused"
-        return "needs-person" if "needs-person" in found else "pass" if "pass" in found else "not-required"
+        return min(found, key=get_args(Standing).index, default="empty")
 
     @property
     def verdict(self) -> Verdict:
-        standing = self.standing
-        return standing if standing == "pass" or standing == "not-required" else "refused"
+        if self.standing in ("not-required", "empty"):
+            return "not-required"
+        return "pass" if self.standing == "pass" else "refused"
 
 
 class RunLine(Struct, frozen=True):

@@ -25,7 +25,7 @@ def selection_summary(theme: Theme, page: "Safe[SelectionPage]") -> str:
         Chapter(t("selection.edits"), summary.edit_entries(t, shown.edits)),
         Chapter(t("selection.loose"), ranked(Rank.NOTABLE, loose)),
     ]
-    return comment(t, _opening(t, shown), chapters)
+    return comment(t, [paragraph for paragraph in _opening(t, shown) if paragraph], chapters)
 
 
 def _opening(t: Strings, page: SelectionPage) -> list[str]:
@@ -39,7 +39,7 @@ def _opening(t: Strings, page: SelectionPage) -> list[str]:
     }
     return [
         f"## {summary.title_of(t, page.standing, selection_title(t, page))}",
-        t(f"selection.why.{page.standing}" if page.cards or page.standing != "not-required" else "selection.why.empty"),
+        t(f"selection.why.{page.standing}"),
         "\n".join(f"- **{t(name)}** · {value}" for name, value in figures.items() if value),
     ]
 

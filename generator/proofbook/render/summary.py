@@ -24,7 +24,7 @@ _MOST_EDITED_LINES = 12
 _SIGNS = {
     **dict.fromkeys((*POSITIVE, "on-word", "holds"), "✅"),
     **dict.fromkeys(("refused", "rejected", "fail", "regressed"), "❌"),
-    **dict.fromkeys(("not-required", "none", "not-run"), "➖"),
+    **dict.fromkeys(("not-required", "empty", "none", "not-run"), "➖"),
 }
 _BOLD = re.compile(r"(`[^`]+`)|\*\*(\w[^*]*)\*\*")  # its stars would show once escaped; code keeps its own
 

@@ -4,24 +4,21 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from proofbook.checking.status import CardStatus
 from proofbook.evidence.pictures import without_pictures
 from proofbook.git.diff import edits_between
+from proofbook.model.cards import Spec
 from proofbook.model.change import FileChange
 from proofbook.steps.snapshot import Snapshot
 
 
-def spec_edits(project: Snapshot, status: CardStatus) -> tuple[FileChange, ...]:
+def spec_edits(project: Snapshot, spec: Spec | None) -> tuple[FileChange, ...]:
     """Since the base. A spec that the base lacks is new, not edited."""
-    base, spec = project.base, status.spec
-    if spec is None or base.found is None:
+    base = project.base
+    if spec is None or base.found is None or base.is_surely_same(base.found.fork, spec.path):
         return ()
-    fork, name = base.found.fork, base.name_of(spec.path)
-    # Judging an unmerged card has read its spec at the base. For the others, one listing spares a call of git each.
-    if (status.merged and name not in base.listing(fork)) or base.is_surely_same(fork, spec.path):
-        return ()
-    (before,) = base.read([(fork, name)])
-    return () if before in (None, spec.path.read_bytes()) else _edits(project, fork, None, [name])
+    name = base.name_of(spec.path)
+    (before,) = base.read([(base.found.fork, name)])
+    return () if before in (None, spec.path.read_bytes()) else _edits(project, base.found.fork, None, [name])
 
 
 def spec_and_policy_edits(project: Snapshot, old: str, new: str | None) -> tuple[FileChange, ...]:

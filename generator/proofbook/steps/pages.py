@@ -50,7 +50,8 @@ def clearance_for(record: RunRecord, activity: Activity, decide: Callable[[], Cl
 def page_record(project: Snapshot, status: CardStatus, cleared: Clearance, activity: Activity) -> ReviewPage:
     """For the status's run."""
     page = text_record(status, cleared, activity, project.masker, LogBudget())
-    page = replace(page, spec_edits=spec_edits(project, status))
+    if page.review.sealed and not status.merged:  # judging has read its spec at the base, so this costs a build nothing
+        page = replace(page, spec_edits=spec_edits(project, status.spec))
     read = ((file, file.read()) for file in picture_files(status, cleared))
     return with_pictures([page], read, _MOST_PICTURE_BYTES)[0]
 
