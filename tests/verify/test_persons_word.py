@@ -1,5 +1,6 @@
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -87,6 +88,18 @@ def test_a_rejection_outlasts_reruns_and_scripts_and_its_note_outlasts_the_work(
     assert (answer := team.run("verify", "--", *PYTEST)).code == 0 and "round it down" in answer.out
     team.at_terminal("approve")
     assert "round it down" not in team.run("verify").out
+
+
+def test_a_rejection_stands_though_the_branch_deletes_its_file(team):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.at_terminal("reject", "--note", "round it down")
+    team.save("Reject")
+    team.git("rm", "-r", "--quiet", team.folder("PAY-1") / "sign-offs")
+    team.save("Tidy")
+    assert (answer := team.verify()).code == 1
+    assert "round it down" in Path(answer.json["cards"][0]["page"]).read_text(encoding="utf-8")
+    assert team.at_terminal("approve").code == 0 and team.verify().code == 0
 
 
 def test_a_rejection_takes_back_a_persons_word(waiting):

@@ -1,7 +1,6 @@
 """What the checked-out branch means for a verdict: its rules, its lost criteria, the earlier cards, and who decides."""
 
 from functools import cached_property
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -12,6 +11,7 @@ from proofbook.checking.loosening import RuleChanges
 from proofbook.checking.proofs import JudgeInput
 from proofbook.checking.reviewers import Reviewers
 from proofbook.checking.weakening import LostCriteria
+from proofbook.checking.work import Work
 from proofbook.git.base import BaseBranch
 from proofbook.model.cards import Spec
 from proofbook.model.review import RunRecord
@@ -32,9 +32,10 @@ PERSONS_BRANCH_CAUSES = frozenset(
 
 class BranchChecks:
     def __init__(
-        self, catalog: Catalog, policy: Policy, base: BaseBranch, tree: CodeTree, checkout: Checkout, work: Any
+        self, catalog: Catalog, policy: Policy, base: BaseBranch, tree: CodeTree, checkout: Checkout, work: Work
     ) -> None:
         layout, self.base, self.policy, self.masker = catalog.layout, base, policy, tree.masker
+        self._layout = layout
         self.rules = RuleChanges(layout, base, policy)
         self.reviewers = Reviewers(layout, base)
         self.earlier = EarlierCards(catalog, base, tree, work, self.reviewers, OutcomeStore(layout, checkout))
@@ -63,6 +64,7 @@ class BranchChecks:
         _ = self.stamp
         if self.base.found:
             self.base.listing(self.base.found.fork)
+            self.reviewers.deleted_rejections(self._layout.roll)
 
     @cached_property
     def stamp(self) -> str:

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from proofbook.checking.changed_tests import ChangedTests
 from proofbook.checking.code import Code, CodeTree
 from proofbook.checking.earlier_seals import EarlierSeal, read_seals
 from proofbook.checking.findings import finding, identity, listed
 from proofbook.checking.reviewers import Reviewers
+from proofbook.checking.work import Work
 from proofbook.git.base import BaseBranch
 from proofbook.model.branch import CardOutcome, Citing, EarlierCard, EarlierState, Removal
 from proofbook.model.cards import Spec
@@ -29,7 +29,7 @@ class EarlierCards:
     """A key is a card's id in upper case."""
 
     def __init__(
-        self, catalog: Catalog, base: BaseBranch, tree: CodeTree, work: Any, reviewers: Reviewers, store: OutcomeStore
+        self, catalog: Catalog, base: BaseBranch, tree: CodeTree, work: Work, reviewers: Reviewers, store: OutcomeStore
     ) -> None:
         self._catalog, self._tree, self._work, self._reviewers = catalog, tree, work, reviewers
         self.base, self.store, self.tests = base, store, ChangedTests(base, tree)
@@ -170,7 +170,7 @@ class EarlierCards:
         return bool(outcome and outcome.is_in_base) and self._is_reworked(key)
 
     def _is_reworked(self, key: str) -> bool:
-        return key in self._work().in_name or key in self._work().workers
+        return key in self._work.in_name or key in self._work.workers
 
 
 def _names(tests: Sequence[Citing]) -> list[str]:

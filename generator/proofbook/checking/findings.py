@@ -294,6 +294,11 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "Run the tests again, best with `proofbook verify -- COMMAND`.",
     ),
     "unattested": ("unattested", "The card has no finished run.", "Run `proofbook attest {card}`."),
+    "unsealed": (
+        "unattested",
+        "The newest run of {card} is another tool's, and is not tied to this code.",
+        "Run `proofbook attest {card}`.",
+    ),
     "not-merged": (
         "not-merged",
         "The card is Done, but `{branch}` lacks its commits `{commits}`.",

@@ -35,6 +35,10 @@ class Reviewers:
             return decision
         return _under((self._at(merged.base) or b"") if merged.locked else None, decision)
 
+    def deleted_rejections(self, folder: Path) -> list[SignOff]:
+        """Those that were committed stand, though the branch has removed their files."""
+        return list(decisions.rejections_among(self._base.removed_from(folder / decisions.FOLDER)))
+
     def is_in_base(self, decision: SignOff, folder: Path) -> bool:
         found = self._base.found
         name = self._base.name_of(decisions.path_of(folder, decision))

@@ -102,6 +102,7 @@ def with_decisions(status: CardStatus, branch: BranchChecks) -> CardStatus:
     card, record = status.card, status.record
     assert record
     own = [each for each in status.sign_offs if each.subject.upper() in ("", card.id.upper())]
+    own += branch.reviewers.deleted_rejections(card.folder)
     found = signed_off(record.judgement, own, card.folder, branch.reviewers, status.basis, record, status.record_hash)
     amendments = (
         Amendment(ruling.id, word.subject, agreed.facts["tests"], word)

@@ -18,6 +18,7 @@ from proofbook.model.verdict import Judgement
 from proofbook.site.refresh import refresh_card
 from proofbook.steps.branch import branch_basis, branch_status, own_decisions
 from proofbook.steps.past import read_past
+from proofbook.steps.run_page import renew_page
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import status_of
 from proofbook.store import decisions
@@ -66,6 +67,7 @@ def decide(project: Snapshot, card_id: str, request: DecisionRequest, run: str |
         project.offerer.offer_cards([writer.store])
     _tell_earlier_cards(project, made)
     status = status_of(project, CardStore(project.layout, card, project.checkout), past.history)
+    renew_page(project, status, past)
     refresh_card(project, status, past)
     return Decided(card.id, made.run, status.gate_judgement, made)
 
@@ -116,7 +118,9 @@ def _made(
         name=name,
         note=note,
         id=decisions.new_id(about.time),
-        follows=tuple(earlier.id for earlier in known),
+        follows=tuple(
+            dict.fromkeys(each.id for each in (*known, *project.branch.reviewers.deleted_rejections(folder)))
+        ),
         answers=tuple(found for found in asked if found.decider == "person" and request.decision == "approved"),
         at_terminal=request.at_terminal and request.actor == "human",
     )

@@ -3,20 +3,15 @@
 import time
 from pathlib import Path
 
-from proofbook import files
 from proofbook.checking.listing import run_lines
 from proofbook.checking.status import CardStatus
 from proofbook.errors import ProofbookError
 from proofbook.model.pages import RunLine
 from proofbook.project.layout import Layout
-from proofbook.render.review import review_page
 from proofbook.stamps import state_of
-from proofbook.steps import pages
-from proofbook.steps.past import Past
-from proofbook.steps.snapshot import Snapshot, take_snapshot, theme_of
+from proofbook.steps.run_page import renew_page
+from proofbook.steps.snapshot import Snapshot, take_snapshot
 from proofbook.steps.survey import look_up, no_finished_run, survey
-from proofbook.store.runs import page_names
-from proofbook.store.writer import writing
 
 _POLL_SECONDS = 0.2
 
@@ -33,32 +28,7 @@ def show_run(project: Snapshot, card_id: str, run_name: str | None) -> tuple[Car
     status, past = look_up(project, card_id, run_name)
     if status.record is None or status.run is None:
         raise no_finished_run(status.card)
-    if not status.record_hash:
-        return status, None
-    page = status.run.path / page_names(status.card.id)[0]
-    try:
-        return status, page if status.record.page and page.is_file() else _made_again(project, status, past, page)
-    except OSError as error:
-        project.notices.warn(f"The run's page could not be written: {error}")
-        return status, page if page.is_file() else None
-
-
-def _made_again(project: Snapshot, status: CardStatus, past: Past, path: Path) -> Path:
-    assert status.record
-    cleared = pages.clearance_for(status.record, past.activity, project.gate.decide)
-    page = pages.kept_with_run(pages.page_record(project, status, cleared, past.activity))
-    theme = theme_of(project.layout, status.record.language)
-    html = review_page(theme, project.masker.clear(page)).encode(errors="replace")
-    project.gate.log_use(cleared, "runs show", [status.card.id])
-    if status.record.page:
-        # A page that was sealed with its run cannot be made again under its own name.
-        path = files.self_ignoring(project.layout.cache) / "pages" / path.parent.name / path.name
-        files.write(path, html)
-        return path
-    with writing(project.layout, status.card, project.checkout) as writer:
-        writer.write_pages(path.parent, html)
-        project.offerer.offer_cards([writer.store])
-    return path
+    return status, renew_page(project, status, past) if status.record_hash else None
 
 
 def wait(layout: Layout, warnings: list[str], card_id: str, seconds: float) -> CardStatus:

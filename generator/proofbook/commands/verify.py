@@ -9,7 +9,6 @@ from msgspec import Struct
 from proofbook.checking.findings import finding, listed
 from proofbook.errors import ProofbookError
 from proofbook.model.evidence import Recording
-from proofbook.model.ids import ids_in
 from proofbook.model.verdict import Finding
 from proofbook.site.refresh import refresh_card, refresh_site
 from proofbook.steps.attest import attest_card
@@ -39,8 +38,7 @@ def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *,
 
     work = work_in_play(before, named)
     # The command is told of the first card's run.
-    in_name = ids_in(before.base.branch, before.catalog.ids)
-    cards = sorted(work.cards, key=lambda card: (card not in named, card.id.upper() not in in_name))
+    cards = sorted(work.cards, key=lambda card: (card not in named, card.id.upper() not in before.work.in_name))
     recorded = record_cards(before, cards, RecordRequest(invocation, replace=replace))
     project, execution = recorded.after, recorded.execution
     attested = [attest_card(project, card, recorded.past) for card in work.cards]

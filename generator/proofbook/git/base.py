@@ -139,6 +139,31 @@ class BaseBranch:
             self._contents.update(zip(unread, found, strict=True))
         return [self._contents.get(key) for key in keys]
 
+    def removed_from(self, folder: Path) -> list[bytes]:
+        """The files of one of our folders that the branch has had since its fork, and that are gone from the disk."""
+        lead = f"{self.name_of(folder)}/"
+        gone = ((c, name) for name, c in self._own_files_touched.items() if name.startswith(lead))
+        return [*filter(None, self.read([(c, name) for c, name in gone if not self.path_of(name).exists()]))]
+
+    @cached_property
+    def _own_files_touched(self) -> dict[str, str]:
+        """By name, a commit that holds each."""
+        repo, found, commit, touched = self._repo, self.found, "", {}
+        if found is None or found.fork == repo.head:
+            return {}
+        commits = repo.run("rev-list", "--no-merges", f"{found.fork}..{repo.head}", "--")
+        question = ("diff-tree", "--stdin", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=AD")
+        command = repo.from_top(*question, "--", *(repo.prefix + name for name in repo.own_names))
+        fields = iter(
+            (repo.read_objects(lambda out: os.fsdecode(out.read()), *command, stdin=commits) or "").split("\0")
+        )
+        for field in fields:
+            if field in ("A", "D"):
+                touched[next(fields)] = commit if field == "A" else f"{commit}^"
+            else:
+                commit = field
+        return touched
+
     def is_surely_same(self, commit: str, path: Path) -> bool:
         """Whether a listing that was read already shows the file as it is now, which saves asking git for it."""
         blob = self._listings.get(commit, {}).get(self.name_of(path))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from proofbook.checking import deciding
-from proofbook.checking.findings import identity
+from proofbook.checking.findings import finding, identity
 from proofbook.checking.signed_off import SignedOff, signed_off, standing
 from proofbook.checking.status import CardStatus
 from proofbook.model.branch import Base, EarlierCard
@@ -54,7 +54,10 @@ class BranchStatus(Struct, frozen=True):
 def branch_status(project: Snapshot, named: Sequence[Card] = ()) -> BranchStatus:
     work = work_in_play(project, named)
     history = read_past(project, work.cards).history
-    return with_cards(project, work, list(statuses(project, open_stores(project, work.cards), history, patches=True)))
+    cards = list(statuses(project, open_stores(project, work.cards), history, patches=True))
+    # Nothing ties another tool's run to the code that is here now.
+    unsealed = [finding("unsealed", each.card.id) for each in cards if each.record and not each.record_hash]
+    return with_cards(project, work, cards, unsealed)
 
 
 def with_cards(project: Snapshot, work: InPlay, cards: list[CardStatus], more: Sequence[Finding] = ()) -> BranchStatus:
@@ -72,6 +75,7 @@ def own_decisions(project: Snapshot, findings: Sequence[Finding]) -> SignedOff:
     judgement = Judgement("refused" if findings else "pass", findings=tuple(findings))
     folder, reviewers = project.layout.roll, project.branch.reviewers
     given = [decision for decision in read_decisions(folder) if not reviewers.is_in_base(decision, folder)]
+    given += reviewers.deleted_rejections(folder)
     return signed_off(judgement, given, folder, reviewers, branch_basis(project)) if given else SignedOff(judgement)
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from proofbook.checking import paths
 from proofbook.checking.code import Code
 from proofbook.checking.history import History
+from proofbook.checking.work import Work
 from proofbook.errors import ProofbookError
 from proofbook.git import net
 from proofbook.git.diff import WORK_TREE, Differ, Stretch
@@ -19,7 +20,6 @@ from proofbook.model.change import Change, Commit, FileChange
 from proofbook.model.review import RunRecord
 from proofbook.steps.past import Past
 from proofbook.steps.snapshot import Snapshot
-from proofbook.steps.work import Work
 from proofbook.store import records, runs
 
 

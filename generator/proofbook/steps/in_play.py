@@ -10,12 +10,12 @@ from msgspec import Struct
 from proofbook import files
 from proofbook.checking.history import History
 from proofbook.checking.merging import SealedWork, read_together
+from proofbook.checking.work import CommitFiles, Work
 from proofbook.errors import ProofbookError
 from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.sources.roll.backlog import parse_backlog
 from proofbook.steps.snapshot import Snapshot
-from proofbook.steps.work import CommitFiles, Work, branch_work
 from proofbook.store import records, runs
 from proofbook.store.card import CardStore
 
@@ -28,7 +28,7 @@ class InPlay(Struct, frozen=True):
 
 
 def work_in_play(project: Snapshot, named: Sequence[Card] = ()) -> InPlay:
-    work, base = branch_work(project), project.base.found
+    work, base = project.work, project.base.found
     keys = {*work.workers, *(key for key in work.in_name if not _only_plans(project, work, key))}
     if base:
         begun = {*_with_new_run(project, work), *_marked_done(project, work, None)}
@@ -41,7 +41,7 @@ def work_in_play(project: Snapshot, named: Sequence[Card] = ()) -> InPlay:
 
 def work_between(project: Snapshot, old: str, new: str) -> InPlay:
     """Each of `old` and `new` is anything that git takes for a commit."""
-    work = Work(project, commit_named(project, old), commit_named(project, new))
+    work = project.work.between(commit_named(project, old), commit_named(project, new))
     owned = (key for commit in work.commits for key in work.cards_of[commit.hash] if work.changes_code(commit, key))
     return _in_play(work, {*owned, *work.newly_sealed, *_marked_done(project, work, work.new)})
 
@@ -129,7 +129,7 @@ def _untested(project: Snapshot, work: Work) -> set[str]:
             # What was done before proofbook came is history: all but the latest work, until a card is sealed.
             own = [commit for commit in own if commit.hash == latest or commit.time >= first_seal]
         doubtful[key] = own
-    changed = CommitFiles(project, [commit for own in doubtful.values() for commit in own])
+    changed = CommitFiles(project.catalog, project.tree, [commit for own in doubtful.values() for commit in own])
     found = {key for key, own in doubtful.items() if any(changed.has_code(c, partial(work.card, key)) for c in own)}
     read_together(list(sealed.values()), history)
     return found | {key for key, seal in sealed.items() if seal.untested_files()}

@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from proofbook.checking.first_recorded import FirstRecorded
 from proofbook.checking.history import History
+from proofbook.checking.work import Work
 from proofbook.cycles.activity import Activity
 from proofbook.git.history import log_command, outside_command
 from proofbook.model.cards import Card
 from proofbook.steps.snapshot import Snapshot
-from proofbook.steps.work import Work, branch_work
 
 _FEW_CARDS = 20
 
@@ -33,4 +33,4 @@ def read_past(project: Snapshot, cards: Sequence[Card], *, whole: bool = False) 
     activity = Activity(layout, catalog, repo, project.masker, None if whole or len(ids) > _FEW_CARDS else ids)
     reported = {card: activity.commit_hashes(card) for card in ids}
     history = History(project.tree, project.base, catalog.ids, reported)
-    return Past(history, activity, FirstRecorded(layout, catalog), branch_work(project))
+    return Past(history, activity, FirstRecorded(layout, catalog), project.work)

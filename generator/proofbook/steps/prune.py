@@ -59,7 +59,7 @@ def _needed(project: Snapshot, store: CardStore, history: History) -> Iterator[P
     carried = {recording.id for recording in store.last_record.recordings} if store.last_record else set()
     # The last seals hold the card's recordings, and the last one that passed is its proof whatever has changed since.
     last_seals = [run for run in unfollowed(runs) if run.head] or [run for run in runs if run.head][:1]
-    last_pass = next((run for run in runs if run.head and run.head.judgement.verdict == "pass"), None)
+    last_pass = next((run for run in runs if run.head and run.head.judgement.is_built), None)
     yield store.card.folder / "latest"
     for run in runs:
         waiting = not run.head and any(r.id not in carried for r in read_recordings(run.path))
@@ -78,7 +78,7 @@ def _needed(project: Snapshot, store: CardStore, history: History) -> Iterator[P
 def _newest_passing(project: Snapshot, store: CardStore, history: History) -> Run | None:
     """Another tool's runs have no record, so they are judged."""
     for run in store.own_runs:
-        if run.kind == "unsealed" or (run.head and run.head.judgement.verdict == "pass"):
+        if run.kind == "unsealed" or (run.head and run.head.judgement.is_built):
             judgement = status_of(project, store, history, run).judgement
             if judgement and judgement.verdict == "pass":
                 return run

@@ -19,7 +19,6 @@ from proofbook.steps.in_play import commit_named, work_between, work_in_play
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import open_stores, statuses
-from proofbook.steps.work import Work
 
 
 class Selection(Struct, frozen=True):
@@ -77,7 +76,7 @@ def _range(project: Snapshot, name: str) -> Selection:
     work, head = work_between(project, old, new), project.repo.head
     fork = "".join(project.repo.lines("merge-base", old, new, check=False)) or old
     page = SelectionPage(kind="range", name=name, edits=spec_and_policy_edits(project, fork, new), loose=work.loose)
-    apart = (*Work(project, new, head).workers, *Work(project, head, new).workers) if new != head else ()
+    apart = (*project.work.between(new, head).workers, *project.work.between(head, new).workers) if new != head else ()
     return replace(_judged(project, page, work.cards), elsewhere=frozenset(apart))
 
 

@@ -1,12 +1,12 @@
 """One command's look at the project. Each part reads what it is asked for once, so a snapshot is never used twice."""
 
-from functools import cache, cached_property
-from importlib import import_module
+from functools import cached_property
 
 from msgspec import Struct
 
 from proofbook.checking.branch import BranchChecks
 from proofbook.checking.code import CodeTree
+from proofbook.checking.work import Work
 from proofbook.git.base import BaseBranch
 from proofbook.git.repo import Repo
 from proofbook.model.settings import Language, Policy
@@ -31,6 +31,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     base: BaseBranch
     tree: CodeTree
     checkout: Checkout
+    work: Work  # of the branch, since its base
     branch: BranchChecks
     masker: Masker
     gate: PictureGate
@@ -51,8 +52,8 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
     gate = PictureGate(layout, evidence_repo, masker, notices, generated)
     catalog, checkout, base_branch = Catalog(layout, policy.criteria_headings), Checkout(repo), BaseBranch(repo, base)
     tree = CodeTree(repo, _ProjectPaths(repo).holds, masker, policy.code_ignore)
-    work = cache(lambda: import_module("proofbook.steps.work").branch_work(snapshot))
-    snapshot: Snapshot = Snapshot(
+    work = Work(catalog, base_branch, tree, checkout)
+    return Snapshot(
         layout=layout,
         policy=policy,
         catalog=catalog,
@@ -61,6 +62,7 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
         base=base_branch,
         tree=tree,
         checkout=checkout,
+        work=work,
         branch=BranchChecks(catalog, policy, base_branch, tree, checkout, work),
         masker=masker,
         gate=gate,
@@ -69,7 +71,6 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
         notices=notices,
         generated=generated,
     )
-    return snapshot
 
 
 def theme_of(layout: Layout, language: Language) -> Theme:

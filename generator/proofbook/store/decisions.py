@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -32,6 +34,13 @@ def read_decisions(folder: Path) -> list[SignOff]:
             cure = "Restore it from git, or remove it."
             raise ProofbookError("SIGN_OFF_INVALID", f"not a sign-off: {error}", cure, path=path) from None
     return sorted(found, key=lambda decision: decision.time.timestamp())
+
+
+def rejections_among(contents: Iterable[bytes]) -> Iterator[SignOff]:
+    for content in contents:
+        with suppress(*_UNREADABLE):
+            if (decision := msgspec.json.decode(content, type=SignOff)).decision == "rejected":
+                yield decision
 
 
 def new_id(time: datetime) -> str:

@@ -38,6 +38,11 @@ class _Judged(Struct, frozen=True):
     def awaits_person(self) -> bool:
         return bool(self.findings) and all(found.rule in PERSONS_RULES for found in self.findings)
 
+    @property
+    def is_built(self) -> bool:
+        """It passed, or would on a person's word, which no record holds."""
+        return self.verdict == "pass" or self.awaits_person
+
 
 class RecordHead(Struct, frozen=True):
     """The part of a record that lists of runs need."""

@@ -4,27 +4,30 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
+from proofbook.checking.code import CodeTree
 from proofbook.checking.tested import tested_states
 from proofbook.errors import ProofbookError
+from proofbook.git.base import BaseBranch
 from proofbook.git.diff import paths_by_commit
 from proofbook.git.history import commits_between
 from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.model.ids import ids_in
-from proofbook.steps.snapshot import Snapshot
+from proofbook.sources.catalog import Catalog
 from proofbook.store import records, runs
+from proofbook.store.branches import Checkout
 from proofbook.store.card import CardStore
 
 
 class CommitFiles:
     """The project's files that some commits changed. Where a partial clone cannot tell, each changed code."""
 
-    def __init__(self, project: Snapshot, commits: Sequence[Commit]) -> None:
-        self._project, self._paths = project, paths_by_commit(project.repo, commits)
+    def __init__(self, catalog: Catalog, tree: CodeTree, commits: Sequence[Commit]) -> None:
+        self._catalog, self._tree, self._paths = catalog, tree, paths_by_commit(tree.repo, commits)
         self.are_known = self._paths is not None
 
     def of(self, commit: Commit) -> list[str]:
-        return list(filter(self._project.tree.is_project_path, (self._paths or {}).get(commit.hash, ())))
+        return list(filter(self._tree.is_project_path, (self._paths or {}).get(commit.hash, ())))
 
     def has_any(self, commit: Commit) -> bool:
         return len(commit.parents) < 2 if self._paths is None else bool(self.of(commit))
@@ -33,28 +36,49 @@ class CommitFiles:
         """Prose is code for some cards, so the card is asked for if there is nothing else."""
         if not (paths := self.of(commit)):
             return self.has_any(commit)
-        if any(map(self._project.tree.code(documents_count=False, by_products=()).counts, paths)):
+        if any(map(self._tree.code(documents_count=False, by_products=()).counts, paths)):
             return True
         with suppress(ProofbookError):  # a card that cannot be read is put in play, where that is told
-            spec = self._project.catalog.spec(card())
+            spec = self._catalog.spec(card())
             return bool(spec and spec.mode == "docs_content")
         return True
 
 
 class Work:
-    """What `new` holds and `old` does not. `branch` is its name, if it is a branch of its own. Ids are upper case."""
+    """What `new` holds and `old` does not. Ids are upper case."""
 
-    def __init__(self, project: Snapshot, old: str, new: str, branch: str | None = None) -> None:
-        self._project, self.old, self.new, self.branch = project, old, new, branch
+    def __init__(
+        self, catalog: Catalog, base: BaseBranch, tree: CodeTree, checkout: Checkout, ends: Sequence[str] = ()
+    ) -> None:
+        """Without `ends`, that of the checked-out branch since its base; none if the base is unknown."""
+        self._catalog, self._base, self._tree, self._checkout, self._ends = catalog, base, tree, checkout, ends
+        self._repo = tree.repo
         self._stores: dict[str, CardStore] = {}
+
+    def between(self, old: str, new: str) -> "Work":
+        return Work(self._catalog, self._base, self._tree, self._checkout, (old, new))
+
+    @property
+    def old(self) -> str:
+        return self._ends[0] if self._ends else self._base.found.fork if self._base.found else self._repo.head
+
+    @property
+    def new(self) -> str:
+        return self._ends[1] if self._ends else self._repo.head
+
+    @cached_property
+    def branch(self) -> str | None:
+        """Its name, if it is a branch of its own."""
+        found, name = self._base.found, self._base.branch
+        return None if self._ends or (found and found.is_own and not ids_in(name, self._catalog.ids)) else name
 
     @cached_property
     def commits(self) -> list[Commit]:
-        return commits_between(self._project.repo, [self.old], self.new)
+        return commits_between(self._repo, [self.old], self.new)
 
     @cached_property
     def cards(self) -> dict[str, Card]:
-        return {card.id.upper(): card for card in self._project.catalog.cards}
+        return {card.id.upper(): card for card in self._catalog.cards}
 
     def card(self, key: str) -> Card:
         return self.cards[key]
@@ -64,19 +88,19 @@ class Work:
 
     def store_of(self, card: Card) -> CardStore:
         if card.id not in self._stores:
-            self._stores[card.id] = CardStore(self._project.layout, card, self._project.checkout)
+            self._stores[card.id] = CardStore(self._catalog.layout, card, self._checkout)
         return self._stores[card.id]
 
     @cached_property
     def files(self) -> CommitFiles:
-        return CommitFiles(self._project, self.commits)
+        return CommitFiles(self._catalog, self._tree, self.commits)
 
     def changes_code(self, commit: Commit, key: str) -> bool:
         return self.files.has_code(commit, partial(self.card, key))
 
     def named(self, commit: Commit) -> list[str]:
         """A card that had passed before is often mentioned, so only a subject names it."""
-        known = self._project.catalog.ids
+        known = self._catalog.ids
         in_subject = ids_in(commit.subject, known)
         in_body = (key for key in ids_in(f"{commit.subject}\n{commit.body}", known) if key not in in_subject)
         return [*in_subject, *(key for key in in_body if not self.had_passed(key))]
@@ -89,7 +113,7 @@ class Work:
 
     @cached_property
     def in_name(self) -> list[str]:
-        known = self._project.catalog.ids
+        known = self._catalog.ids
         return ids_in(self.branch, known) if self.branch else []
 
     @cached_property
@@ -109,7 +133,7 @@ class Work:
 
     def _squashed(self, unnamed: Sequence[Commit]) -> Iterator[tuple[str, Sequence[str]]]:
         """On the default branch, a commit that brings a card's seal along with some of its files."""
-        repo = self._project.repo
+        repo = self._repo
         if self.branch is None and self.newly_sealed:
             ours = paths_by_commit(repo, unnamed, [repo.prefix + name for name in repo.own_names]) or {}
             for commit in unnamed:
@@ -124,8 +148,8 @@ class Work:
         for merge in reversed(self.commits):
             # What follows `into` is where the work went.
             source = merge.subject.partition(" into ")[0]
-            if len(merge.parents) > 1 and len(keys := ids_in(source, self._project.catalog.ids)) == 1:
-                brought = commits_between(self._project.repo, [merge.parents[0], self.old], merge.hash)
+            if len(merge.parents) > 1 and len(keys := ids_in(source, self._catalog.ids)) == 1:
+                brought = commits_between(self._repo, [merge.parents[0], self.old], merge.hash)
                 yield from ((commit.hash, keys) for commit in brought)
 
     def _in_records(self, unnamed: Sequence[Commit]) -> Iterator[tuple[str, Sequence[str]]]:
@@ -144,11 +168,11 @@ class Work:
         """Whether its newest run from before this work passed, or is another tool's."""
         store = self.store(key)
         before = runs.newest_finished([run for run in store.runs if not self.is_new(store, run)])
-        return before is not None and (before.head is None or before.head.judgement.verdict == "pass")
+        return before is not None and (before.head is None or before.head.judgement.is_built)
 
     def is_new(self, store: CardStore, run: runs.Run) -> bool:
         """Whether we sealed the run in the course of this work."""
-        base = self._project.base
+        base = self._base
         if run.kind != "sealed" or base.name_of(run.path / records.NAME) in base.listing(self.old):
             return False
         if base.keeps_runs(self.old, run.path):
@@ -160,7 +184,7 @@ class Work:
             return True
         # It may have been sealed before any of its work was committed.
         pending = [edit for state in states if state.commit in (self.old, self.new) for edit in state.edits.items()]
-        tree = self._project.tree
+        tree = self._tree
         edits = tree.code(documents_count=True, by_products=()).edits if pending else {}
         return any(edits.get(path, (tree.worktree.committed(self.new) or {}).get(path)) == v for path, v in pending)
 
@@ -171,18 +195,9 @@ class Work:
     @cached_property
     def newly_sealed(self) -> set[str]:
         """The cards of which `new` holds a seal that `old` lacks."""
-        base = self._project.base
+        base = self._base
         return self._sealed_among(base.listing(self.new).keys() - base.listing(self.old).keys())
 
     def _sealed_among(self, paths: Iterable[str]) -> set[str]:
         folders = (path.upper().split("/")[-3::-1] for path in paths if path.endswith(f"/{records.NAME}"))
         return {next((name for name in names if name in self.cards), "") for names in folders} - {""}
-
-
-def branch_work(project: Snapshot) -> Work:
-    """That of the checked-out branch since its base; none if the base is unknown."""
-    base, head = project.base.found, project.repo.head
-    if base is None:
-        return Work(project, head, head, project.base.branch)
-    is_default = base.is_own and not ids_in(base.branch, project.catalog.ids)
-    return Work(project, base.fork, head, None if is_default else base.branch)
