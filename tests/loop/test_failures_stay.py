@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -94,6 +95,69 @@ def test_a_file_that_failed_to_load_must_load_its_tests(box, source, rules):
     for text in ("import nope\n", source):
         box.commit(f"{CARD}: work", {"test_refund.py": PASSING, "test_b.py": text})
         run_pytest(box)
+    assert box.attest().rules == rules
+
+
+@pytest.mark.parametrize(
+    ("files", "rules"),
+    [
+        ({"test_refund.py": PASSING + FAILING.replace("rounds", "is_whole")}, set()),
+        ({"test_refund.py": PASSING, "test_moved.py": f"import till\n{FAILING}"}, set()),
+        ({"test_refund.py": PASSING + "def test_is_whole(): assert till\n"}, {"test-removed"}),
+    ],
+    ids=["renamed", "moved", "another in its place"],
+)
+def test_a_failed_test_is_followed_to_its_new_name_or_file(box, files, rules):
+    passing = PASSING.replace("not till.BALANCE", "till").replace("< 1", "< 9")
+    box.commit(f"{CARD}: work", {"test_refund.py": passing + FAILING})
+    run_pytest(box)
+    box.attest()
+    box.commit(
+        f"{CARD}: mend", {n: t.replace(PASSING, passing) for n, t in files.items()} | {"till.py": "BALANCE = 7\n"}
+    )
+    run_pytest(box)
+    assert box.attest().rules == rules
+
+
+def test_a_passing_test_of_the_same_shape_does_not_stand_in_for_a_deleted_one(box):
+    group = "class Test{0}:\n    n = {0}\n    def test_it(self): assert till.BALANCE == self.n\n"
+    for source in (group.format(0) + group.format(1), group.format(0)):
+        box.commit(f"{CARD}: work", {"test_refund.py": PASSING + source})
+        run_pytest(box)
+    assert box.attest().rules == {"test-removed"}
+
+
+def test_a_run_of_another_parameter_does_not_mend_the_one_that_failed(box):
+    source = "import pytest\n@pytest.mark.parametrize('n', [0, 1])\ndef test_is(n): assert till.BALANCE == n\n"
+    box.commit(f"{CARD}: work", {"test_refund.py": PASSING + source})
+    run_pytest(box, "-k", "test_is and 1")
+    run_pytest(box, "--deselect", "test_refund.py::test_is[1]")
+    assert box.attest().rules == {"evidence-failed"}
+
+
+def test_a_file_that_failed_to_load_may_be_renamed(box):
+    box.commit(f"{CARD}: work", {"test_refund.py": PASSING, "more/test_refund.py": "def test_b(): assert str()==''\n"})
+    assert run_pytest(box).code == 2
+    box.git("mv", "test_refund.py", "test_paying.py")
+    run_pytest(box)
+    assert box.attest().code == 0
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@pytest.mark.parametrize(
+    ("title", "rows", "rules"),
+    [("is", "0, false", set()), ("equals", "0, 0", set()), ("is", "0", {"test-removed"})],
+    ids=["row corrected", "renamed", "row dropped"],
+)
+def test_a_node_test_is_followed_by_its_source(box, title, rows, rules):
+    source = (
+        "const test = require('node:test'), assert = require('assert');\n"
+        "test('AC1 pays', () => assert(1)); test('AC2 stops', () => assert(2));\n"
+        "for (const n of [%s]) test(`%s ${n}`, () => assert(n == 0));\n"
+    )
+    for now in (("0, 1", "is"), (rows, title)):
+        box.commit(f"{CARD}: work", {"a.test.js": source % now})
+        box.run("record", CARD, "--", "node", "--test", "--test-reporter=junit", "--test-reporter-destination={junit}")
     assert box.attest().rules == rules
 
 

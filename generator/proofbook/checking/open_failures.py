@@ -1,8 +1,9 @@
 """The tests that failed and have not passed since. Each recording hands the list on, so no rerun or seal loses one."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,6 +13,9 @@ from proofbook.checking.owntests import OwnTests, is_go
 from proofbook.evidence.cases import stands_for
 from proofbook.model.evidence import Claim, FailedTest, Failures, Recording
 from proofbook.model.tests import Case
+
+if TYPE_CHECKING:
+    from proofbook.checking.followed_tests import FollowedTests
 
 MOST_OTHERS = 250  # tests on the list that no criterion names and whose file the card has left alone
 
@@ -26,55 +30,68 @@ def with_results(
     failed = {key_of(case): case for case in cases if case.outcome == "failed"}
     if not (failed or recording.open_failures):
         return recording
-    run, kept, owned = _Run(recording, cases), [], set()
+    run, kept = _Run(recording, cases, tests), []
     cited = {test.test for test in recording.named}
     cited.update(name for c in claims if c.status != "needs-confirmation" for item in c.evidence for name in item.tests)
 
     def is_linked(case: Case) -> bool:
-        return not cited.isdisjoint(by_name([case])) or tests.has_changed(case)
+        return not cited.isdisjoint(by_name([case])) or tests.has_changed(case) or run.followed.is_in_changed_file(case)
 
+    again: dict[TestKey, FailedTest] = {}
     for earlier in recording.open_failures:
         left = []
         for test in earlier.tests:
             if (key := key_of(test.case)) in failed and ran_same_test(recording, earlier, test.case, ran_fewer=False):
-                owned.update([key] if test.is_own else [])
+                again[key] = test
             elif not run.clears(test, earlier):
                 left.append(test if test.is_own else replace(test, is_own=is_linked(test.case)))
         kept += [replace(earlier, tests=tuple(left))] if left else []
 
     # A fault round the tests has no name by which it could be seen to pass.
-    real = [case for case in failed.values() if case.placeholder != "suite"]
-    owned.update(key_of(case) for case in real if is_linked(case))
+    new = [run.entry(c, again.get(key), is_own=is_linked(c)) for key, c in failed.items() if c.placeholder != "suite"]
     room = max(MOST_OTHERS - sum(not test.is_own for earlier in kept for test in earlier.tests), 0)
-    chosen = [*(c for c in real if key_of(c) in owned), *[c for c in real if key_of(c) not in owned][:room]]
-    own = tuple(run.entry(case, is_own=key_of(case) in owned or is_given) for case in chosen)
-    new = Failures(
-        recording.id, recording.identity, own, recording.folder, recording.scope, recording.asked, recording.code_digest
-    )
-    return replace(recording, open_failures=(*kept, *[new] * bool(own)), lists_failures=0 < len(own) == len(failed))
+    own, others = [test for test in new if test.is_own], [test for test in new if not test.is_own][:room]
+    if is_given:
+        own, others = [*own, *(replace(test, is_own=True) for test in others)], []
+    if listed := (*(run.followed.described(own) if own else ()), *others):
+        where = recording.folder, recording.scope, recording.asked, recording.code_digest
+        kept.append(Failures(recording.id, recording.identity, listed, *where))
+    return replace(recording, open_failures=tuple(kept), lists_failures=0 < len(listed) == len(failed))
 
 
 class _Run:
-    def __init__(self, recording: Recording, cases: Sequence[Case]) -> None:
-        self._recording, self._cases = recording, cases
-        self._families: dict[TestKey, list[Case]] = defaultdict(list)
+    def __init__(self, recording: Recording, cases: Sequence[Case], tests: OwnTests) -> None:
+        self._recording, self._cases, self._tests = recording, cases, tests
+        self._families = Counter(_family_of(case) for case in cases if case.outcome != "skipped")
+        self._outcomes: defaultdict[TestKey, list[str]] = defaultdict(list)
         for case in cases:
-            self._families[_family_of(case)].append(case)
+            self._outcomes[key_of(case)].append(case.outcome)
 
-    def entry(self, case: Case, *, is_own: bool) -> FailedTest:
-        family = sum(each.outcome != "skipped" for each in self._families[_family_of(case)])
-        return FailedTest(case.name, case.suite, case.file, is_own, family)
+    @cached_property
+    def followed(self) -> "FollowedTests":
+        from proofbook.checking.followed_tests import FollowedTests
+
+        return FollowedTests(self._tests, self._cases)
+
+    def entry(self, case: Case, before: FailedTest | None, *, is_own: bool) -> FailedTest:
+        test = before or FailedTest(case.name, case.suite, case.file)
+        family, namesakes = self._families[_family_of(case)], sum(o != "skipped" for o in self._outcomes[key_of(case)])
+        return replace(test, is_own=is_own or test.is_own, family=max(test.family, family), namesakes=namesakes)
 
     def clears(self, test: FailedTest, earlier: Failures) -> bool:
-        case, family = test.case, self._families.get(_family_of(test.case), [])
-        same = [each.outcome for each in family if each.name == case.name]
-        is_whole = sum(each.outcome != "skipped" for each in family) >= test.family
-        if not ran_same_test(self._recording, earlier, case, ran_fewer=not is_whole and same != []):
-            return False
-        if same:
-            return "passed" in same
-        # A corrected parameter gives a case another name. A dropped one leaves its function with fewer.
-        return is_whole or any(stands_for(case, each) for each in self._one_of_each_group)
+        case, recording = test.case, self._recording
+        is_rerun = recording.identity == earlier.identity
+        same = self._outcomes[key_of(case)]
+        is_whole = self._families[_family_of(case)] >= test.family
+        if ran_same_test(recording, earlier, case, ran_fewer=False):
+            if same.count("passed") >= (test.namesakes if case.is_from_node else 1):
+                return True
+            if any(stands_for(case, each) for each in self._one_of_each_group):
+                return True
+            # A corrected parameter gives a case another name. A dropped one leaves the same command with fewer.
+            if is_rerun and not same and (is_whole or (test.place and self.followed.ran_in_place(test))):
+                return True
+        return bool(test.shape) and self.followed.passed_elsewhere(test)
 
     @cached_property
     def _one_of_each_group(self) -> list[Case]:

@@ -10,6 +10,7 @@ from proofbook.checking.citing import function_name
 from proofbook.checking.first_recorded import FirstRecorded
 from proofbook.checking.naming import numbers_in
 from proofbook.evidence.cases import GROUP
+from proofbook.evidence.definitions.languages import may_hold_tests
 from proofbook.files import MB
 from proofbook.git.diff import lines_added_by_commit
 from proofbook.git.history import find_commits
@@ -49,6 +50,14 @@ class OwnTests:
             return not self._removed_titles.isdisjoint(_endings(case))
         return any(_is_in(case, path) for path in self._removed)
 
+    def sources(self, *, changed_only: bool) -> dict[str, bytes]:
+        """The files of tests, as they are now."""
+        repo = self._repo
+        tracked = repo.paths(*repo.about_code("ls-files", "-z")) if repo.exists and not changed_only else ()
+        names = (name for name in (*self._changed, *tracked) if _is_among_tests(name) and not paths.is_installed(name))
+        files = {name: repo.top / name for name in names}
+        return {name: file.read_bytes() for name, file in files.items() if file.is_file() and file.stat().st_size < MB}
+
     def owns(self, card: str, case: Case, recorded: bool) -> bool:
         """Whether `ac2` in the test's name means this card's.
 
@@ -69,16 +78,15 @@ class OwnTests:
 
     @cached_property
     def _removed_titles(self) -> frozenset[str]:
-        patches = (file.patch for file in self._change.files if _may_hold_tests(file.path))
+        patches = (file.patch for file in self._change.files if _is_among_tests(file.path))
         return _titles_in("\n".join(line for patch in patches for line in patch.splitlines() if line.startswith("-")))
 
     @cached_property
     def _titles(self) -> dict[str, frozenset[str]]:
-        sources = {path: self._repo.top / path for path in self._changed if paths.is_source(path)}
         return {
-            path: _titles_in(file.read_text(encoding="utf-8", errors="replace"))
-            for path, file in sources.items()
-            if _may_hold_tests(path) and file.is_file() and file.stat().st_size < MB
+            path: _titles_in(source.decode(errors="replace"))
+            for path, source in self.sources(changed_only=True).items()
+            if paths.is_source(path)
         }
 
     @cached_property
@@ -111,8 +119,8 @@ def is_go(case: Case) -> bool:
     return case.name.startswith("Test") and not splitext(case.suite)[1]
 
 
-def _may_hold_tests(path: str) -> bool:
-    return paths.is_test(path) or path.endswith(".rs")
+def _is_among_tests(path: str) -> bool:
+    return paths.is_test(path) or may_hold_tests(path)
 
 
 def _is_in(case: Case, path: str) -> bool:

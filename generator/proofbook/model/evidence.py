@@ -102,6 +102,8 @@ class FailedTest(Struct, frozen=True, array_like=True, omit_defaults=True):
     file: str = ""
     is_own: bool = False  # the card's, so that it may not go without a person's word
     family: int = 1  # how many cases its function had, as with parameters
+    namesakes: int = 1  # how many of those had its very name
+    place: str = ""  # a digest of its definition's file and name
     shape: str = ""  # of its definition, which a new name or place does not change
     alike: int = 1  # how many cases had that shape
 

@@ -1,0 +1,95 @@
+"""Follows a failed test by its source, where a report gives it another name."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from proofbook.checking.owntests import OwnTests
+from proofbook.evidence.definitions.index import Definition, DefinitionIndex
+from proofbook.model.evidence import FailedTest
+from proofbook.model.tests import Case
+
+
+class FollowedTests:
+    """`cases` are those of one run. A test that has a new name or place lies in a file that the card changed."""
+
+    def __init__(self, tests: OwnTests, cases: Sequence[Case]) -> None:
+        self._tests, self._cases = tests, cases
+
+    def described(self, failed: Sequence[FailedTest]) -> list[FailedTest]:
+        """Each with its definition's place and shape, where that is found."""
+        every = DefinitionIndex(self._tests.sources(changed_only=False))
+        found = [_definition(every, test.case) for test in failed]
+        paths = {*self._changed.sources, *(definition.path for definition in found if definition)}
+        ran = self._by_mark(DefinitionIndex({path: every.sources[path] for path in paths}))
+
+        def alike(mark: str) -> int:
+            return max(sum(case.outcome != "skipped" for case in ran[mark]), 1)
+
+        return [
+            replace(
+                test,
+                place=_place(each),
+                family=max(test.family, alike(_place(each))),
+                shape=each.shape,
+                alike=alike(each.shape),
+            )
+            if each
+            else test
+            for test, each in zip(failed, found, strict=True)
+        ]
+
+    def is_in_changed_file(self, case: Case) -> bool:
+        """Also where the runner made up its name from a pattern."""
+        return bool(self._changed.candidates(case))
+
+    def ran_in_place(self, test: FailedTest) -> bool:
+        """Whether its definition ran as many cases as before, as when a row of its table was corrected."""
+        return sum(case.outcome != "skipped" for case in self._now[test.place]) >= test.family
+
+    def passed_elsewhere(self, test: FailedTest) -> bool:
+        """Whether it was only renamed or moved, and passed. A copy that was there before does not stand in for it."""
+        outcomes = [case.outcome for case in self._now[test.shape]]
+        if outcomes.count("passed") < test.alike or "failed" in outcomes:
+            return False
+        return test.place not in self._places
+
+    @cached_property
+    def _changed(self) -> DefinitionIndex:
+        return DefinitionIndex(self._tests.sources(changed_only=True))
+
+    @cached_property
+    def _places(self) -> set[str]:
+        return {_place(definition) for path in self._changed.sources for definition in self._changed.in_file(path)}
+
+    @cached_property
+    def _now(self) -> defaultdict[str, list[Case]]:
+        return self._by_mark(self._changed)
+
+    def _by_mark(self, index: DefinitionIndex) -> defaultdict[str, list[Case]]:
+        """The cases under both the place and the shape of their definitions."""
+        found = defaultdict(list)
+        for case in self._cases:
+            if definition := index.find(case):
+                found[_place(definition)].append(case)
+                found[definition.shape].append(case)
+        return found
+
+
+def _definition(index: DefinitionIndex, case: Case) -> Definition | None:
+    """A file that did not load is known by its first test."""
+    if not (case.is_outside_pytest_modules or case.name == case.suite):
+        return index.find(case)
+    place = index.places.stated(Case("", "failed", case.name))
+    return (
+        next((definition for path in place.paths for definition in index.in_file(path)), None)
+        if place
+        else index.find(case)
+    )
+
+
+def _place(definition: Definition) -> str:
+    return hashlib.sha256(repr((definition.path, definition.groups, definition.name)).encode()).hexdigest()[:8]
