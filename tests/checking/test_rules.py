@@ -8,11 +8,10 @@ from msgspec.structs import replace
 from proofbook.checking.findings import WORDING
 from proofbook.checking.judge import judge
 from proofbook.checking.proofs import UNKNOWN_FILES, JudgeInput
-from proofbook.evidence.cases import UNCLEAR
 from proofbook.model.cards import Criterion, Expectation, Spec
 from proofbook.model.change import Change, FileChange
 from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, FailedTest, Failures, Recording
-from proofbook.model.tests import Case, Summary, Tally
+from proofbook.model.tests import UNCLEAR, Case, Summary, Tally
 
 CRITERION = Criterion("FIX-1:AC1", 1, "It pays", "words")
 SPEC = Spec(Path("spec.md"), "", "", "", (CRITERION,), promises_criteria=True)

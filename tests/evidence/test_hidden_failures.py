@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from harness import read_report
-from proofbook.evidence.cases import stands_for
 from proofbook.evidence.combined import as_one_report
 from proofbook.evidence.reports import rewrite_report
 from proofbook.evidence.summaries import outer_failure
@@ -64,7 +63,7 @@ def test_nodes_totals_tell_of_a_failed_parent_and_an_empty_describe_also_once_ma
 )
 def test_a_placeholder_stands_for_the_tests_of_its_file_or_group_alone(failure, inside, outside):
     failed = Case(failure[0], "failed", failure[1])
-    assert [stands_for(failed, Case(name, "passed", suite)) for name, suite in (inside, outside)] == [True, False]
+    assert [failed.stands_for(Case(name, "passed", suite)) for name, suite in (inside, outside)] == [True, False]
 
 
 def test_shards_that_are_put_together_keep_their_placeholders():

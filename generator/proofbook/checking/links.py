@@ -1,6 +1,5 @@
 """Explicit links from evidence to criteria: `record --ac`, and tests that name a criterion."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
@@ -31,7 +30,7 @@ class Link(Struct, frozen=True):
 def recorded_links(recordings: Sequence[Recording], criteria: Sequence[Criterion]) -> Iterator[Link]:
     follows = lineage((r.criteria for r in recordings), [criterion.hash for criterion in criteria])
     for recording in attempts.counted(recordings):
-        command = shlex.join(recording.command)
+        command = recording.command_line
         for bound in recording.answers_for:
             why = reason("recorded")
             citations = (

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 
 from proofbook.checking.binding import lineage, reworded, stamps
 from proofbook.checking.citing import function_name, shortest_names
-from proofbook.evidence.cases import CRITERION_NUMBER, GROUP
+from proofbook.evidence.cases import CRITERION_NUMBER
 from proofbook.model.cards import Criterion
 from proofbook.model.evidence import Claim, NamedTest, Recording
 from proofbook.model.ids import LONGEST_ID, ROLL_FAMILIES, SLUG, family
-from proofbook.model.tests import Case
+from proofbook.model.tests import GROUP, Case
 
 _NUMBER = re.compile(CRITERION_NUMBER)
 _WRITTEN_ID = re.compile(r"\b[A-Z]+(?:-[A-Z0-9]+)*-\d+[a-z]?:$")  # also of a card that the backlog no longer lists

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from proofbook.checking.citing import by_name, function_name
 from proofbook.checking.latest import TestKey, key_of, ran_same_test
 from proofbook.checking.owntests import OwnTests, is_go
-from proofbook.evidence.cases import stands_for
 from proofbook.model.evidence import Claim, FailedTest, Failures, Recording
 from proofbook.model.tests import Case
 
@@ -86,7 +85,7 @@ class _Run:
         if ran_same_test(recording, earlier, case, ran_fewer=False):
             if same.count("passed") >= (test.namesakes if case.is_from_node else 1):
                 return True
-            if any(stands_for(case, each) for each in self._one_of_each_group):
+            if any(case.stands_for(each) for each in self._one_of_each_group):
                 return True
             # A corrected parameter gives a case another name. A dropped one leaves the same command with fewer.
             if is_rerun and not same and (is_whole or (test.place and self.followed.ran_in_place(test))):

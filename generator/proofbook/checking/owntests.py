@@ -9,7 +9,6 @@ from proofbook.checking import paths
 from proofbook.checking.citing import function_name
 from proofbook.checking.first_recorded import FirstRecorded
 from proofbook.checking.naming import numbers_in
-from proofbook.evidence.cases import GROUP
 from proofbook.evidence.definitions.languages import may_hold_tests
 from proofbook.files import MB
 from proofbook.git.diff import lines_added_by_commit
@@ -17,7 +16,7 @@ from proofbook.git.history import find_commits
 from proofbook.git.repo import Repo
 from proofbook.model.change import Change
 from proofbook.model.ids import ids_in
-from proofbook.model.tests import Case
+from proofbook.model.tests import GROUP, Case
 
 _QUOTED = re.compile(r"""(["'`])(.{1,300}?)\1""")
 _WORD = re.compile(r"\w+")

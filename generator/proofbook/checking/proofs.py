@@ -1,6 +1,5 @@
 """Weighs one piece of evidence: does it show something passing, failing, or nothing at all?"""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from posixpath import basename
@@ -10,12 +9,11 @@ from msgspec import Struct
 
 from proofbook.checking.citing import by_name
 from proofbook.checking.findings import WORDING, listed
-from proofbook.evidence.cases import UNCLEAR
 from proofbook.model.cards import Spec
 from proofbook.model.change import Change
 from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
 from proofbook.model.settings import Policy
-from proofbook.model.tests import Case
+from proofbook.model.tests import UNCLEAR, Case
 from proofbook.model.verdict import Finding, Proof
 
 MOST_CASES_SHOWN = 8  # of a report that is cited whole
@@ -130,7 +128,7 @@ def _failure(
     if failed := [case.name for case in (*cases, *of_run) if case.outcome == "failed"]:
         return "test-failed", {"tests": listed(list(dict.fromkeys(failed)))}
     if recording and not recording.succeeded:
-        command = shlex.join(recording.command)
+        command = recording.command_line
         if recording.exit_code is None:
             return "command-interrupted", {"command": command}
         # Other tests' failures explain the exit code, and are the whole card's concern. A clean report does not.
@@ -143,7 +141,7 @@ def _failure(
     if exhibit.failure and recording and not recording.reports:
         return "log-failed", {"file": exhibit.path, "line": exhibit.failure}
     if recording and recording.unreported and recording.reports:
-        return "unreported-failure", {"command": shlex.join(recording.command), "line": recording.unreported}
+        return "unreported-failure", {"command": recording.command_line, "line": recording.unreported}
     if exhibit.summary and exhibit.summary.failed:
         return "log-failed", {"file": exhibit.path, "line": exhibit.summary.line}
     if exhibit.tally and exhibit.tally.failed and not citation.tests:
@@ -154,7 +152,7 @@ def _failure(
 def _gap(citation: Citation, file: Examined, given: JudgeInput) -> Objection | None:
     exhibit = file.exhibit
     if (recording := given.recording_of(exhibit)) and recording.missing_reports:
-        return "report-not-written", {"command": shlex.join(recording.command), "file": recording.missing_reports[0]}
+        return "report-not-written", {"command": recording.command_line, "file": recording.missing_reports[0]}
     if recording and recording.broken_reports:
         return broken_report(recording)
     if citation.tests:
@@ -176,12 +174,12 @@ def _age(exhibit: Exhibit, recording: Recording | None) -> Objection | None:
     if exhibit.outdated_by == UNKNOWN_FILES:
         return "code-unknown", {"file": exhibit.path}
     if recording:
-        return "recording-stale", {"command": shlex.join(recording.command), "files": listed(exhibit.outdated_by)}
+        return "recording-stale", {"command": recording.command_line, "files": listed(exhibit.outdated_by)}
     return "code-changed", {"file": exhibit.path, "files": listed(exhibit.outdated_by)}
 
 
 def broken_report(recording: Recording) -> Objection:
-    return "report-broken", {"command": shlex.join(recording.command), "file": listed(recording.broken_reports)}
+    return "report-broken", {"command": recording.command_line, "file": listed(recording.broken_reports)}
 
 
 def _case_count(exhibit: Exhibit) -> int:

@@ -11,7 +11,6 @@ from proofbook.checking import attempts
 from proofbook.checking.citing import full_name
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.earlier_seals import EarlierSeal
-from proofbook.evidence.cases import stands_for
 from proofbook.model.branch import CardOutcome, Citing, Held, Removal
 from proofbook.model.evidence import Recording
 from proofbook.model.tests import Case
@@ -95,7 +94,7 @@ class _Report:
             return (), None
         if named := self._by_name.get(test.key):
             return [each for each in named if each.file == case.file] or named, None
-        if unloaded := [each for each in self._failed if stands_for(each, case)]:
+        if unloaded := [each for each in self._failed if each.stands_for(case)]:
             return unloaded, None
         if (edits := changed.since_fork) and (found := edits.successors(case, self._cases)):
             return found, None

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from proofbook.checking import attempts
 from proofbook.checking.citing import by_name, full_name
 from proofbook.checking.latest import LatestResults
-from proofbook.evidence.cases import stands_for
 from proofbook.model.evidence import Citation, Examined, NamedTest, Recording
 from proofbook.model.tests import Case
 
@@ -92,7 +91,7 @@ class Reruns:
             self._latest.stands_in(other, recording, case)
             and (
                 case.name in self._reports[report].empty_suites
-                or any(each.outcome != "skipped" and stands_for(case, each) for each in self._reports[report].cases)
+                or any(each.outcome != "skipped" and case.stands_for(each) for each in self._reports[report].cases)
             )
             for report, other in self._makers.items()
             if other.sequence > recording.sequence and (case.is_placeholder or case.name == case.suite)

@@ -1,7 +1,6 @@
 """What refuses a card though none of its criteria cites it."""
 
 import hashlib
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -27,7 +26,7 @@ def set_aside_commands(given: JudgeInput, rulings: Sequence[Ruling]) -> dict[str
     for recording in filter(attempts.is_hidden_failure, given.recordings):
         follows = lineage((r.criteria for r in given.recordings), hashes)
         for name in {follows.get(name, name) for name in recording.failed_for}.intersection(hashes) or [""]:
-            found[name].append(shlex.join(recording.command or recording.asked))
+            found[name].append(recording.command_line)
     return {name: tuple(dict.fromkeys(commands)) for name, commands in found.items()}
 
 
@@ -55,7 +54,7 @@ def _uncited_failures(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[
             cause, facts = broken_report(recording)
             yield finding(cause, given.card, None, **facts)
         if recording.failed_tests and not recording.mended:
-            command, tests = shlex.join(recording.command), listed(recording.failed_tests)
+            command, tests = recording.command_line, listed(recording.failed_tests)
             yield finding("other-tests-failed", given.card, command=command, tests=tests)
 
 
@@ -76,7 +75,7 @@ def _unfinished(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Findin
             whole.append(recording)
         is_settled = recording.id in cited or attempts.is_replaced(recording) or recording.broken_reports
         if is_bad and not (is_settled or log.outdated_by):
-            yield finding("other-command-failed", given.card, command=shlex.join(recording.command))
+            yield finding("other-command-failed", given.card, command=recording.command_line)
 
 
 def _uncited_changes(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Finding]:

@@ -7,11 +7,9 @@ from math import inf
 from msgspec.structs import replace
 
 from proofbook.escapes import without_any_escapes
-from proofbook.model.tests import Case
+from proofbook.model.tests import GROUP, Case
 
 EXPECTED_FAILURE = "It is expected to fail."
-GROUP = "group="  # starts the property that names a group round a test; the outermost comes first
-UNCLEAR = "Cannot be told from "  # starts the message of a pass that is read as a skip, since it may be no test
 CRITERION_NUMBER = r"(?:(?<![A-Za-z0-9])[Aa][Cc]|(?<=[a-z0-9])A[Cc])[-_ #]?(\d{1,3})(?![0-9a-z])"
 
 _QUALIFIED = r"(?s)((?:[\w`+]+(?:<[^<>]*>)?(?:\([^()]*\))?\.)+)(\w+(?: ?[(<].*)?)"
@@ -27,18 +25,6 @@ def with_run_failure(cases: list[Case], name: str, message: str = "", file: str 
 def run_failure(name: str, message: str = "", file: str = "") -> Case:
     message = message or "The report gives a failure that none of its tests carries."
     return Case(name or "test suite", "failed", name, file, message=message, placeholder="suite")
-
-
-def stands_for(failure: Case, case: Case) -> bool:
-    """Whether `failure` is written in place of a file, package or group that did not load, and `case` lies in that."""
-    if failure.outcome != "failed":
-        return False
-    if failure.is_outside_pytest_modules:
-        return f"{case.suite}.".startswith(f"{failure.name}.")
-    if failure.is_from_node and case.file and f"/{failure.name}".endswith(f"/{case.file}".replace("//", "/")):
-        return True
-    is_group = GROUP + failure.name in case.properties or case.name.startswith(f"{failure.name} > ")
-    return case.suite == failure.suite and (is_group or failure.is_placeholder or failure.name == failure.suite)
 
 
 def in_groups(case: Case, groups: tuple[str, ...]) -> Case:

@@ -11,14 +11,13 @@ from proofbook.escapes import without_any_escapes
 from proofbook.evidence.cases import (
     CRITERION_NUMBER,
     EXPECTED_FAILURE,
-    UNCLEAR,
     group_properties,
     number,
     run_failure,
     with_run_failure,
 )
 from proofbook.evidence.xmlfile import NODE_COUNTS
-from proofbook.model.tests import Case, Outcome, Placeholder
+from proofbook.model.tests import UNCLEAR, Case, Outcome, Placeholder
 
 ROOT = r"testsuites?(?![\w.:-])"
 

@@ -1,5 +1,6 @@
 """The builder's claims, and the evidence that they cite."""
 
+import shlex
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -173,6 +174,10 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     @property
     def succeeded(self) -> bool:
         return self.exit_code == self.expected_exit
+
+    @property
+    def command_line(self) -> str:
+        return shlex.join(self.command or (f"--junit={name}" for name in self.asked))
 
     @property
     def code_digest(self) -> str:

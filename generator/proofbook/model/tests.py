@@ -10,6 +10,9 @@ from msgspec import Struct
 Outcome = Literal["passed", "failed", "skipped"]
 Placeholder = Literal["", "file", "suite"]
 
+GROUP = "group="  # starts the property that names a group round a test; the outermost comes first
+UNCLEAR = "Cannot be told from "  # starts the message of a pass that is read as a skip, since it may be no test
+
 
 class Case(Struct, frozen=True, omit_defaults=True, gc=False):
     name: str
@@ -37,6 +40,17 @@ class Case(Struct, frozen=True, omit_defaults=True, gc=False):
     def is_from_node(self) -> bool:
         """Node calls every test's class `test`."""
         return self.suite == "test"
+
+    def stands_for(self, case: "Case") -> bool:
+        """Whether this failure is written in place of a file, package or group that did not load, with `case` in it."""
+        if self.outcome != "failed":
+            return False
+        if self.is_outside_pytest_modules:
+            return f"{case.suite}.".startswith(f"{self.name}.")
+        if self.is_from_node and case.file and f"/{self.name}".endswith(f"/{case.file}".replace("//", "/")):
+            return True
+        is_group = GROUP + self.name in case.properties or case.name.startswith(f"{self.name} > ")
+        return case.suite == self.suite and (is_group or self.is_placeholder or self.name == self.suite)
 
 
 class Tally(Struct, frozen=True):

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from proofbook.evidence.cases import GROUP
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.difference import support
 from proofbook.evidence.definitions.languages import language_of
@@ -13,7 +12,7 @@ from proofbook.evidence.definitions.outline import ANY, Outline, Unit
 from proofbook.evidence.definitions.places import Places
 from proofbook.evidence.definitions.syntax import marks
 from proofbook.evidence.definitions.titles import Titles
-from proofbook.model.tests import Case
+from proofbook.model.tests import GROUP, Case
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from proofbook.evidence.cases import GROUP
 from proofbook.evidence.definitions.languages import CSHARP, GO, JAVA, KOTLIN, PYTHON, RUBY, RUST
 from proofbook.evidence.definitions.outline import ANY, Outline, Unit
-from proofbook.model.tests import Case
+from proofbook.model.tests import GROUP, Case
 
 # Runners join a test's name to those of its groups in many ways, so names are compared without these.
 _JOINS = r" [>›] |::|[\s_.$+`]"
