@@ -128,13 +128,13 @@ def test_a_whole_day_never_dead_ends(box, runner, ignores):
     assert (attested.json["findings"], list(map(len, cited_cases(attested)))) == ([], [1, 1])
 
 
-def test_a_file_that_cannot_be_imported_refuses_the_card_until_it_is_gone(box, runner):
+def test_a_file_that_cannot_be_imported_refuses_the_card_until_it_loads(box, runner):
     write_tests(box, runner, runner.test("ac1 full amount"), runner.test("ac2 only once"))
     record(box, runner)
-    broken = box.write(runner.broken, runner.bad_import)
+    box.write(runner.broken, runner.bad_import)
     assert record(box, runner).code != 0
     assert "evidence-failed" in box.attest().rules
-    broken.unlink()
+    box.write(runner.broken, runner.head + runner.test("loads"))
     record(box, runner)
     assert box.attest().code == 0
 

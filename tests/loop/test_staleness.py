@@ -122,12 +122,14 @@ def test_another_command_that_runs_the_same_tests_on_newer_code_takes_over(box, 
     assert box.attest().code == 0
 
 
-def test_another_commands_failed_test_counts_until_it_is_run_again_or_replaced(box, run_tests):
+def test_another_commands_failed_test_counts_until_it_passes(box, run_tests):
     run_tests({**GREEN, "test_ac2_in_german": "failure"}, words=["--locale=de"])
     box.commit("Tune", EDIT)
     run_tests(GREEN)
     assert box.attest().statuses[1] == "fail"
     run_tests(GREEN, "--replace")
+    assert box.attest().rules == {"test-removed"}
+    run_tests({**GREEN, "test_ac2_in_german": "passed"}, words=["--locale=de"])
     assert box.attest().code == 0
 
 
