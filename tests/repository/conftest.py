@@ -87,7 +87,7 @@ def checkout(box, monkeypatch):
     return Checkout(box)
 
 
-class Team(Sandbox):
+class Planned(Sandbox):
     """TAX-1 and POST-1 are planned on main, with one criterion each."""
 
     def __init__(self, base):
@@ -126,6 +126,6 @@ class Team(Sandbox):
 
 @pytest.fixture
 def team(tmp_path, monkeypatch):
-    box = Team(tmp_path)
+    box = Planned(tmp_path)
     adopt_environment(box, monkeypatch)
     return box

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness import junit_xml
 from proofbook.checking.assess import code_of
 from proofbook.project.layout import Layout
 from proofbook.steps.change import branch_digest, change_of
@@ -46,6 +47,8 @@ def test_a_branch_shows_the_net_of_named_unnamed_and_uncommitted_work(work):
     work.write("notes.txt", "Private.\n")
     assert lines(work) == {"new.py": ["+NEW = 1"], "notes.txt": [], "tax.py": ["+RATE = 7"]}
     assert [commit.subject for commit in change(work).commits] == ["TAX-1: rates", "Tidy"]
+    work.git("commit", "--all", "--message", "More")
+    assert [file.path for file in change(work).files if file.uncommitted] == ["new.py", "notes.txt"]
 
 
 def test_on_the_default_branch_steps_with_other_files_between_are_one_change(team):
@@ -151,6 +154,13 @@ def test_untracked_files_that_another_card_has_sealed_are_not_this_cards(team):
     team.write("post.py", "FEE = 4\n")
     assert [file["path"] for file in team.seal("POST-1")["change"]["files"]] == ["post.py"]
     assert list(lines(team)) == ["tax.py"]
+
+
+def test_an_uncommitted_test_is_linked_though_another_card_takes_the_uncommitted_work(work):
+    work.save("POST-1: fees", {"post.py": "FEE = 4\n"})
+    work.write("tests/test_refund.py", "def test_ac1_fee(): ...\n")
+    work.record_reports({"r.xml": junit_xml({"test_ac1_fee": "passed"})}, card="POST-1")
+    assert work.attest(card="POST-1").code == 0 and list(lines(work, "POST-1")) == ["post.py"]
 
 
 def test_a_linked_work_tree_has_its_own_branchs_change(work):

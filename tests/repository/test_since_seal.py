@@ -92,7 +92,8 @@ def test_committing_the_tested_work_changes_nothing(kept):
     assert problem(kept) == {"code-changed"}
 
 
-def test_one_squash_of_two_cards_refuses_neither(team):
+@pytest.mark.parametrize("subject", ["TAX-1, POST-1: charges", "POST-1: charges"])
+def test_one_squash_of_two_cards_refuses_neither(team, subject):
     team.branch("sprint")
     team.save("TAX-1: rates", {"tax.py": "RATE = 7\n"})
     team.save("POST-1: fees", {"post.py": "FEE = 4\n"})
@@ -100,10 +101,22 @@ def test_one_squash_of_two_cards_refuses_neither(team):
     team.prove("POST-1")
     team.git("switch", "main")
     team.git("merge", "--squash", "sprint")
-    team.save("TAX-1, POST-1: charges")
+    team.save(subject)
     team.save("Other work", {"till.py": "BALANCE = 1\n"})
     clone = team.clone("--single-branch")
     assert problem(clone) == problem(clone, "POST-1") == set()
+
+
+def test_where_git_lacks_the_seals_a_mention_on_the_base_merges_nothing(team):
+    team.untrack()
+    team.branch("feature/TAX-1")
+    team.write("tax.py", "RATE = 7\n")
+    team.seal("TAX-1")
+    team.git("switch", "main")
+    team.commit("Make way\n\nFor TAX-1.", {"README.md": "Soon.\n"})
+    team.git("switch", "feature/TAX-1")
+    team.write("tax.py", "RATE = 0\n")
+    assert problem(team) == {"code-changed"}
 
 
 def test_a_seal_is_unmerged_until_the_upstream_has_it(team):

@@ -38,26 +38,35 @@ class SealedWork:
 
     def _has_arrived(self, tip: str) -> bool:
         """Where seals do not come by git: whether the base holds the commits, a squash of them, or their files."""
-        history, held = self._history, self._history.ancestors(tip)
-        if any(commit.hash in held and commit.hash not in self._listed for commit in history.commits(self._card)):
+        history, held, change = self._history, self._history.ancestors(tip), self._record.change
+        if any(s.commit not in held and s.commit in history.ancestors(history.repo.head) for s in self._states):
+            return False  # the branch on which it was tested is checked out
+        subjects = {commit.subject for commit in change.commits if commit.hash in held}
+        has_commits = bool(history.repo.unknown) or subjects.issuperset(commit.subject for commit in change.commits)
+        pending = self._left(pending=True)
+        if has_commits and not pending:
             return True
-        subjects = {commit.subject for commit in self._record.change.commits if commit.hash in held}
-        tested = {state.commit for state in self._states} - held
-        is_whole = subjects.issuperset(commit.subject for commit in self._record.change.commits)
-        if not (is_whole or history.repo.unknown) or (tested and tested & history.ancestors(history.repo.head)):
-            there = [
-                commit for commit in self._record.change.commits if commit.hash in held and len(commit.parents) < 2
-            ]
-            old = {edit.change.version for edits in history.edits_by_commit(there, patches=False) for edit in edits}
-            # One file will do, since other work may have changed the rest in the squash.
-            return any(v not in old and self._was_committed(tip, p, v) for p, v in self._left(pending=False).items())
-        return all(self._was_committed(tip, path, version) for path, version in self._left(pending=True).items())
+        redone = self._left_by(
+            [c for c in history.commits(self._card) if c.hash in held and c.hash not in self._listed]
+        )
+        is_redone = any(file.path in redone for file in change.files)
+        if is_redone and self._record.version == 1:
+            return True
+        if not (has_commits or is_redone):
+            # A squash that does not name the card. One file will do, since other work may have changed the rest.
+            old = self._left_by([commit for commit in change.commits if commit.hash in held]).items()
+            if not any(self._was_committed(tip, *file) for file in self._left(pending=False).items() - old):
+                return False
+        return all(path in redone or self._was_committed(tip, path, version) for path, version in pending.items())
+
+    def _left_by(self, commits: Sequence[Commit]) -> dict[str, str]:
+        """The version in which these commits left each file that they changed."""
+        edits = self._history.edits_by_commit([commit for commit in commits if len(commit.parents) < 2], patches=False)
+        return {edit.change.path: edit.change.version for own in edits for edit in own}
 
     @cached_property
     def unlisted(self) -> list[Commit]:
         """The card's commits here that the seal did not know of. A shallow clone cannot tell what its edge changed."""
-        if self._record.version == 1:
-            return []
         return [commit for commit in self._plain if commit.hash not in self._listed]
 
     @cached_property
@@ -67,7 +76,7 @@ class SealedWork:
 
     @cached_property
     def _later(self) -> list[Commit]:
-        return [commit for commit in self.unlisted if self._is_in(commit.subject)]
+        return [commit for commit in self.unlisted if self._record.version > 1 and self._is_in(commit.subject)]
 
     @cached_property
     def _differing(self) -> dict[str, list[tuple[Commit, Edit]]]:
@@ -115,7 +124,7 @@ class SealedWork:
         has_unnamed = not all(self._is_in(f"{commit.subject}\n{commit.body}") for commit in change.commits)
         is_shared = any(len(ids_in(f"{c.subject}\n{c.body}", self._history.known)) > 1 for c in commits)
         is_blind = not weighed or change.unknown or self._history.repo.unknown
-        if not (is_blind or is_shared or (is_rebased and has_unnamed)):
+        if not (is_blind or is_shared or change.shared or (is_rebased and has_unnamed)):
             return False
         is_squashed = commits == (self._later[0],)
         return (is_rebased or is_squashed) and self._was_rewritten
@@ -134,7 +143,7 @@ class SealedWork:
             return []
         is_all_here = self._listed <= {commit.hash for commit in history.here(self._card)}
         left = self._left(pending=is_all_here or self._listed <= history.ancestors(repo.head))
-        redone = _by_path(self.unlisted, history.edits_by_commit(self.unlisted, patches=False)) if left else {}
+        redone = self._left_by(self.unlisted) if left else {}
         gone = (path for path in left.keys() - redone.keys() if not self._was_committed(repo.head, path, left[path]))
         return sorted(path for path in gone if not self._is_in_work_tree(path, left[path]))
 

@@ -34,7 +34,7 @@ def read_ahead(stores: Iterable[CardStore], history: History) -> None:
     sealed = [
         SealedWork(store.card, run, record, history)
         for store, run in newest
-        if run.head and run.head.version == records.VERSION and (record := store.record(run))
+        if run.head and run.head.version <= records.VERSION and (record := store.record(run))
     ]
     read_together(sealed, history)
 

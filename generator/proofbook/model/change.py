@@ -42,6 +42,7 @@ class Change(Struct, frozen=True, omit_defaults=True):
     files: tuple[FileChange, ...] = ()
     unknown: Literal["", "no-git", "no-repository", "shallow", "partial"] = ""  # why commits or files may be missing
     digest: str = ""  # of the net change, which committing, squashing or rebasing the work leaves as it is
+    shared: bool = False  # its branch held other work too, which a squash would mix with it
 
 
 class CodeState(Struct, frozen=True, omit_defaults=True):

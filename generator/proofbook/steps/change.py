@@ -1,11 +1,12 @@
 """A card's change: what was tested, less the work of other cards."""
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
+import msgspec
 from msgspec.structs import replace
 
+from proofbook import files
 from proofbook.checking import paths
 from proofbook.checking.code import Code
 from proofbook.checking.history import History
@@ -21,6 +22,8 @@ from proofbook.model.review import RunRecord
 from proofbook.steps.past import Past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store import records, runs
+
+_PENDING = b'"uncommitted":true'
 
 
 def change_of(card: Card, past: Past, code: Code) -> Change:
@@ -47,7 +50,17 @@ def change_of(card: Card, past: Past, code: Code) -> Change:
     read = {edit.change.path for edit in edits}
     others = (path for path in (pending & code.tree.worktree.untracked) - read if not code.is_by_product(path))
     named = (FileChange(path, "untracked", uncommitted=True) for path in others)
-    return replace(change, files=tuple(sorted((*change.files, *named), key=lambda file: file.path)))
+    shown = (replace(file, uncommitted=file.path in pending) if file.uncommitted else file for file in change.files)
+    own = {commit.hash for commit in on_branch}
+    is_shared = any(commit.hash not in own and work.files.has_any(commit) for commit in work.commits)
+    return replace(change, files=tuple(sorted((*shown, *named), key=lambda file: file.path)), shared=is_shared)
+
+
+def with_all_uncommitted(change: Change, code: Code) -> Change:
+    """For finding the card's tests. Whose an uncommitted test is goes by who records it first, not by a guess."""
+    pending = _uncommitted(code) if code.tree.repo.exists else frozenset()
+    every = {path: FileChange(path, "modified") for path in pending} | {file.path: file for file in change.files}
+    return replace(change, files=tuple(replace(f, uncommitted=f.path in pending) for _, f in sorted(every.items())))
 
 
 def branch_digest(project: Snapshot) -> str:
@@ -98,37 +111,36 @@ def _pending(
     card: Card, commits: Sequence[Commit], last: RunRecord | None, history: History, work: Work, code: Code
 ) -> frozenset[str]:
     """The uncommitted files that are this card's."""
-    tree, key = code.tree, card.id.upper()
-    found = frozenset(
-        path
-        for path in tree.worktree.changed
-        if path not in tree.worktree.untracked or not (paths.is_litter(path) or path in tree.output)
-    )
+    key, found = card.id.upper(), _uncommitted(code)
     takers = work.owners or work.workers[-1:] if found else []
     if commits and takers and key not in takers:
         # Whose the rest is can only be guessed, but the card's own files must show as they were tested.
         return frozenset() if work.in_name else found & {edit.change.path for edit in history.edits(card)}
     own = {file.path for file in last.change.files} if last else set()
-    theirs = set(_sealed_by_others(key, (found & tree.worktree.untracked) - own, work, code))
+    theirs = set(_sealed_by_others(key, (found & code.tree.worktree.untracked) - own, work, code))
     # Two cards may have been built before either was attested.
     return found - theirs if commits or any(map(paths.is_new_code, found - theirs)) else found
 
 
 def _sealed_by_others(key: str, untracked: Collection[str], work: Work, code: Code) -> Iterator[str]:
-    """The files that another card's seal holds as they are now. Only a record that is newer than one of them can."""
-    oldest = min((os.lstat(code.tree.repo.top / path).st_mtime for path in untracked), default=None)
-    for other, card in work.cards.items() if oldest is not None else ():
+    """The files that another card's seal holds as they are now."""
+    names = [b'"path":%s' % msgspec.json.encode(path) for path in untracked]
+    for other, card in work.cards.items() if names else ():
         with suppress(OSError, ProofbookError):
-            seals = (card.folder / name / records.NAME for name in runs.run_folders(card.folder))
-            if other != key and any(seal.exists() and seal.stat().st_mtime >= (oldest or 0) for seal in seals):
-                record = work.store(other).last_record
-                for file in record.change.files if record else ():
-                    if (
-                        file.path in untracked
-                        and file.uncommitted
-                        and code.edits.get(file.path, "").startswith(file.version)
-                    ):
-                        yield file.path
+            # Looking for the names is far quicker than reading every card's record.
+            seals = (card.folder / run / records.NAME for run in runs.run_folders(card.folder))
+            texts = (files.read_bytes(seal, records.MOST_BYTES) for seal in seals if seal.exists())
+            may_hold = other != key and any(_PENDING in text and any(n in text for n in names) for text in texts)
+            record = work.store(other).last_record if may_hold else None
+            for file in record.change.files if record else ():
+                is_same = not file.version or code.edits.get(file.path, "").startswith(file.version)
+                if file.uncommitted and file.path in untracked and is_same:
+                    yield file.path
+
+
+def _uncommitted(code: Code) -> frozenset[str]:
+    tree = code.tree.worktree
+    return tree.changed - {path for path in tree.untracked if paths.is_litter(path) or path in code.tree.output}
 
 
 def _new_code(code: Code) -> list[str]:

@@ -20,7 +20,7 @@ from proofbook.model.cards import Card, Spec
 from proofbook.model.change import CodeState
 from proofbook.model.evidence import Recording
 from proofbook.steps import linking
-from proofbook.steps.change import change_of
+from proofbook.steps.change import change_of, with_all_uncommitted
 from proofbook.steps.execution import Execution, Invocation, announce, environment_masker, execute
 from proofbook.steps.intake import Watch, mask_in_place
 from proofbook.steps.offer import offer_stores, offer_the_rest
@@ -117,7 +117,8 @@ def _finish(
         recording = replace(recording, code=state, attachments=attachments, replace=request.replace)
         if any(execution.intake.reports.values()):
             known, criteria = after.catalog.ids, spec.criteria if spec else ()
-            change = change_of(card, past, code_of(after.tree, store, spec))
+            now = code_of(after.tree, store, spec)
+            change = with_all_uncommitted(change_of(card, past, now), now)
             tests = OwnTests(after.repo, known, change, past.first_recorded)
             namer = naming.Namer(card.id, known, criteria, tests.owns)
             recording = linking.with_tests(recording, execution, store, criteria, namer, tests)
