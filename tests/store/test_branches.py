@@ -304,9 +304,8 @@ def test_a_withheld_picture_is_still_shown_here_once_a_clone_has_attested_again(
     assert holds_picture((box.base / "a.html").read_bytes())
 
 
-def test_a_new_run_tells_of_the_decision_that_it_leaves_behind(box):
+def test_a_new_run_of_the_same_work_keeps_its_decision(box):
     deliver(box)
     decide(box, "reject")
-    assert "rejected" not in box.run("attest", CARD).err
     box.record("--ac", 1)
-    assert "was rejected" in box.run("attest", CARD).err
+    assert box.attest().json["decision"] == "rejected"

@@ -14,6 +14,7 @@ from proofbook.model.evidence import Claim
 from proofbook.model.verdict import POSITIVE, Judgement
 from proofbook.steps.collect import collect_card
 from proofbook.steps.linking import criteria_numbered
+from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store.writer import writing
@@ -53,7 +54,7 @@ def confirm(
             claims = [old if old.ac in declined else new for old, new in zip(drafted, claims, strict=True)]
             judgement = judge(judge_input(found, claims, project.policy))
         writer.save_map(claims)
-        project.offerer.offer_cards([writer.store])
+        offer_stores(project, [writer.store])
     return Confirmation(card, tuple(c.id for c in chosen if c.id not in declined), declined, judgement)
 
 

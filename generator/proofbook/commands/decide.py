@@ -17,6 +17,7 @@ from proofbook.model.review import Actor, Decision, SignOff
 from proofbook.model.verdict import Judgement
 from proofbook.site.refresh import refresh_card
 from proofbook.steps.branch import branch_basis, branch_status, own_decisions
+from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
 from proofbook.steps.run_page import renew_page
 from proofbook.steps.snapshot import Snapshot
@@ -64,7 +65,7 @@ def decide(project: Snapshot, card_id: str, request: DecisionRequest, run: str |
         if obstacle := _obstacle(project, made, before):
             return Decided(card.id, status.run.name, status.judgement, None, obstacle)
         writer.add_decision(made)
-        project.offerer.offer_cards([writer.store])
+        offer_stores(project, [writer.store])
     _tell_earlier_cards(project, made)
     status = status_of(project, CardStore(project.layout, card, project.checkout), past.history)
     renew_page(project, status, past)

@@ -10,6 +10,7 @@ from proofbook.model.evidence import Citation, Claim
 from proofbook.model.verdict import Judgement
 from proofbook.steps.collect import collect_card
 from proofbook.steps.linking import criteria_numbered
+from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store.writer import writing
@@ -29,7 +30,7 @@ def link_manual(project: Snapshot, card_id: str, number: int, how: str, *, by_pe
             for claim, criterion in zip(drafted, place(drafted, found.criteria), strict=True)
         ]
         writer.save_map(claims)
-        project.offerer.offer_cards([writer.store])
+        offer_stores(project, [writer.store])
         return card, judge(judge_input(found, claims, project.policy))
 
 

@@ -6,6 +6,7 @@ from proofbook import files
 from proofbook.checking.status import CardStatus
 from proofbook.render.review import review_page
 from proofbook.steps import pages
+from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import Past
 from proofbook.steps.snapshot import Snapshot, theme_of
 from proofbook.store.runs import page_names
@@ -37,5 +38,5 @@ def _made_again(project: Snapshot, status: CardStatus, past: Past, path: Path) -
         return path
     with writing(project.layout, status.card, project.checkout) as writer:
         writer.write_pages(path.parent, html)
-        project.offerer.offer_cards([writer.store])
+        offer_stores(project, [writer.store])
     return path
