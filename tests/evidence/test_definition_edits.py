@@ -35,6 +35,7 @@ class TestTax:
             total(None)
 """
 PY_CASE = Case("test_adds[100-107]", "passed", "tests.test_tax.TestTax")
+CALM = "def calm(f):\n    def run():\n        try: f()\n        except Exception: pass\n    return run"
 FIRST = "        expected = {"
 LAST = "        self.assertEqual(result.name, 'VAT')\n"
 
@@ -127,6 +128,7 @@ def edited(path, source, *swaps, to=None):
         ("skipped", (FIRST, "        pytest.skip('later')\n" + FIRST)),
         ("skipped", (FIRST, "        if net:\n            return\n" + FIRST)),
         ("skipped", ("total(None)\n", "total(None)\n\n    test_adds = None\n")),
+        ("skipped", ("RATE = 7", "RATE = 7\n" + CALM, "    @pytest.mark.p", "    @calm\n    @pytest.mark.p")),
         ("deleted", ("test_adds", "_test_adds")),
         ("deleted", ("TestTax", "OldTax")),
         ("deleted", ("total(None)\n", "total(None)\n\nclass TestTax:\n    pass\n")),
@@ -245,3 +247,32 @@ def test_in_another_language_a_test_is_deleted_when_no_file_spells_its_name(afte
     assert edits.weakens_any
     assert edits.fate(Case("testAdds", "passed", "Tests.TaxTest")).kind == kind
     assert edits.fate(Case("testAdds", "passed", "Tests.PostTest")).kind == "kept"
+
+
+@pytest.mark.parametrize(("old", "new", "kind"), [("a: 1", "a: 1, b: 2", "kept"), ("a: 1", "a: 2", "edited")])
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for (const key in rows) it(`gives ${key}`, () => { expect(f(key)).toBe(rows[key]); });",
+        "Object.entries({ ...rows }).forEach(([k, v]) => { it(`gives ${k}`, () => { expect(f(k)).toBe(v); }); });",
+    ],
+)
+def test_a_table_that_a_loop_makes_tests_from_may_only_grow(loop, old, new, kind):
+    edits = edited("a.test.js", "const rows = { a: 1 };\n" + loop, old, new)
+    assert edits.fate(Case("gives a", "passed", "a.test.js")).kind == kind
+
+
+def test_an_assertion_that_stood_twice_must_still_stand_twice():
+    source = "def test_a():\n    assert size() == 0\n    add_and_clear()\n    assert size() == 0  # again\n"
+    edits = edited("test_a.py", source, "assert size() == 0  # again", "")
+    assert edits.fate(Case("test_a", "passed", "test_a")).kind == "edited"
+
+
+def test_importing_a_double_in_place_of_the_code_is_an_edit():
+    after = {"tests/test_tax.py": PY.replace("shop.tax", "fakes").encode(), "tests/fakes.py": b"def total(_): ..."}
+    assert DefinitionEdits({"tests/test_tax.py": PY.encode()}, after).fate(PY_CASE).kind == "edited"
+
+
+def test_the_output_of_a_go_example_is_its_assertion():
+    source = "package tax\n\nfunc ExampleTotal() {\n\tfmt.Println(Total(100))\n\t// Output: 107\n}\n"
+    assert edited("tax_test.go", source, "107", "105").fate(Case("ExampleTotal", "passed", "tax")).kind == "edited"

@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import TypeVar
 
 from proofbook.evidence.definitions.bindings import Binding, is_variable, root_name, sides
-from proofbook.evidence.definitions.checks import Checks, Guard, compared_children, only_fails
+from proofbook.evidence.definitions.checks import Checks
+from proofbook.evidence.definitions.flow import Guard
 from proofbook.evidence.definitions.languages import PYTHON
 from proofbook.evidence.definitions.renames import Version
+from proofbook.evidence.definitions.statements import compared_children, only_fails
 from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, digest, dotted
 
 _Item = TypeVar("_Item")
@@ -169,8 +171,8 @@ class Comparison:
             return old.value is new.value or (old.kind == "parameter" and not old.value)
         if old.kind == "row":
             return self._has_rows(old.value, new.value)
-        was = [each for each in self._old.guards(old.statement) if not each.holder.holds(a)]
-        now = [each for each in self._new.guards(new.statement) if not each.holder.holds(b)]
+        was = [each for each in self._old.flow.guards(old.statement) if not each.holder.holds(a)]
+        now = [each for each in self._new.flow.guards(new.statement) if not each.holder.holds(b)]
         is_set_up = old.value.kind == "call" and old.kind == "change"
         is_set_up = is_set_up or (_is_input(a) and not self._old.in_assertion(a))
         return (self._extends if is_set_up else self.same)(old.value, new.value) and self._within(was, now)
@@ -196,13 +198,13 @@ class Comparison:
 
     def _runs_as_often(self, a: Syntax, way: list[tuple[Syntax, Syntax | None]], old_top: Syntax | None) -> bool:
         """`way` has the new check and any call that leads to it, each with the function that it is in."""
-        was, now = self._old.guards(a, old_top), [guard for step in way for guard in self._new.guards(*step)]
-        exits = [each for step in way for each in self._new.exits_before(*step)]
+        was, now = self._old.flow.guards(a, old_top), [guard for step in way for guard in self._new.flow.guards(*step)]
+        exits = [each for step in way for each in self._new.flow.exits_before(*step)]
         loops = [each for each in was if each.label == "rows"]
         return (
             self._within(was, now)
             and not any(_unmatched(loops, now, self._same_guard))
-            and not any(self.added_skips(self._old.exits_before(a, old_top), exits))
+            and not any(self.added_skips(self._old.flow.exits_before(a, old_top), exits))
         )
 
     def _within(self, old: list[Guard], new: list[Guard]) -> bool:
@@ -213,7 +215,7 @@ class Comparison:
         return a.label == b.label and len(a.parts) == len(b.parts) and all(map(same, a.parts, b.parts))
 
     def _same_exit(self, a: Syntax, b: Syntax) -> bool:
-        was, now = self._old.guards(a), self._new.guards(b)
+        was, now = self._old.flow.guards(a), self._new.flow.guards(b)
         is_alike = a.node.type == b.node.type if a.kind == "exit" else self.same(a, b)
         return is_alike and not any(_unmatched(was, now, self._same_guard))
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from proofbook.evidence.definitions.checks import Checks, only_fails
+from proofbook.evidence.definitions.checks import Checks
+from proofbook.evidence.definitions.statements import only_fails
 from proofbook.evidence.definitions.syntax import Syntax, digest
 
 _SHORT = 160
@@ -12,8 +13,8 @@ def support(checks: Iterable[Syntax], file: Checks) -> list[Syntax]:
     """The checks, their guards, and all in the file that gives them a value."""
     found = dict.fromkeys(checks)
     for check in list(found):
-        found |= dict.fromkeys(part for guard in file.guards(check) for part in guard.parts)
-        found |= dict.fromkeys(file.exits_before(check))
+        found |= dict.fromkeys(part for guard in file.flow.guards(check) for part in guard.parts)
+        found |= dict.fromkeys(file.flow.exits_before(check))
         found |= dict.fromkeys(file.provider(check))
     queue = list(found)
     for syntax in queue:
@@ -34,7 +35,7 @@ def was_and_now(lost: Syntax, old: Checks, others: Sequence[Syntax], new: Checks
     was, now = _differing(support([lost], old), support([twin], new))
     if was or now:
         return _shown(*_narrowed(was, now)) if was else _shown(lost, now)
-    guards = new.guards(twin)
+    guards = new.flow.guards(twin)
     return _shown(lost, guards[0].holder if guards else twin)
 
 

@@ -20,6 +20,7 @@ from proofbook.evidence.definitions.surroundings import Surroundings, whole_text
 from proofbook.evidence.definitions.syntax import Syntax, digest, dotted, marks, words
 from proofbook.model.tests import Case
 
+_Place = tuple[str, tuple[str, ...], str]  # path, groups, name
 _MOST_CANDIDATES = 20
 _LEAST_LIKENESS = 0.7  # the share of their names and values that two forms of one test have in common
 
@@ -141,8 +142,8 @@ class DefinitionEdits:
 
     def _is_untouched(self, old: Definition, new: Definition) -> bool:
         text, groups = whole_text(old.unit.syntax), (old.unit.outer, new.unit.outer)
-        is_nested = any(group and group.is_test for group in groups) or new.file.guards(new.unit.syntax)
-        if text != whole_text(new.unit.syntax) or is_nested or new.file.focused_elsewhere(new.unit):
+        is_nested = any(group and group.is_test for group in groups) or new.file.flow.guards(new.unit.syntax)
+        if text != whole_text(new.unit.syntax) or is_nested or new.file.skipping.focused_elsewhere(new.unit):
             return False
         if (key := (old.path, *groups)) not in self._changed_names:
             names = Surroundings(old.file, groups[0]).changed_names(Surroundings(new.file, groups[1]))
@@ -153,7 +154,7 @@ class DefinitionEdits:
     def _resembles(self, old: Definition, new: Definition) -> bool:
         """Whether a new test of the same file is this one, both renamed and edited."""
         was, now = (set(_clues(test)[2:]) for test in (old, new))
-        is_new = all(_place(new) != _place(other) for other in self._before.index.in_file(old.path))
+        is_new = _place(new) not in self._old_places
         return new.path == old.path and is_new and len(was & now) >= _LEAST_LIKENESS * len(was | now)
 
     def _judged(self, old: Definition, new: Definition) -> Fate:
@@ -200,7 +201,11 @@ class DefinitionEdits:
         return self._comparisons[key]
 
     @cached_property
-    def _new_by_place(self) -> dict[tuple[str, tuple[str, ...], str], list[Definition]]:
+    def _old_places(self) -> set[_Place]:
+        return {_place(old) for path in self._old_paths for old in self._before.index.in_file(path)}
+
+    @cached_property
+    def _new_by_place(self) -> dict[_Place, list[Definition]]:
         found = defaultdict(list)
         for path in filter(may_hold_tests, self._after.index.sources):
             for new in self._after.index.in_file(path):
@@ -226,7 +231,7 @@ class DefinitionEdits:
         return list(dict.fromkeys(ranked))[:_MOST_CANDIDATES]
 
 
-def _place(test: Definition) -> tuple[str, tuple[str, ...], str]:
+def _place(test: Definition) -> _Place:
     return test.path, test.groups, test.name
 
 

@@ -35,7 +35,7 @@ class Definition:
     @cached_property
     def row_texts(self) -> frozenset[str]:
         """The strings in the tables that it is run over."""
-        loops = (part for guard in self.file.guards(self.unit.syntax) for part in guard.parts)
+        loops = (part for guard in self.file.flow.guards(self.unit.syntax) for part in guard.parts)
         tables = support([*loops, *self.file.tables(self.unit)], self.file)
         return frozenset(each.text for table in tables for each in table.walk() if each.kind == "string")
 

@@ -182,7 +182,7 @@ RUST = Language(
         "splice": "expression_statement parenthesized_expression attribute_item inner_attribute_item",
         "drop": "mutable_specifier visibility_modifier empty_statement",
     },
-    asserts=r"(?:^|[._])assert|^(?:check|verify)(?![a-z])|^(?:panic|unreachable)$|\.(?:unwrap|expect)_err$",
+    asserts=r"(?:^|[._])assert|^(?:check|verify)(?![a-z])|^(?:panic|unreachable)$|\.(?:unwrap|unwrap_err|expect_err)$",
     test_mark=r"(?:^|[._])test$|^(?:rstest|test_case|quickcheck)$",
     skips=r"^(?:ignore|cfg|cfg_attr|should_panic)$",
     rows=r"^(?:case|test_case)\b",

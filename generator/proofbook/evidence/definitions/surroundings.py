@@ -15,7 +15,7 @@ class Surroundings:
     def __init__(self, file: Checks, group: Unit | None) -> None:
         self._file = file
         groups = [each for unit in (group.chain if group else ()) for each in (unit, *file.outline.bases(unit))]
-        self._general = [*map(_heading, groups), *(each.source for each in file.file_skips())]
+        self._general = [*map(_heading, groups), *(each.source for each in file.skipping.of_file())]
         self._definitions: list[tuple[str, str]] = []
         for statement in self._statements([file.outline.root, *(unit.body for unit in groups if unit.body)]):
             if name := self._defined_by(statement):
@@ -29,8 +29,7 @@ class Surroundings:
         changed = {name for name, _ in set(was) ^ set(now)}
         if self._general != other._general or _without(was, changed) != _without(now, changed):
             return None
-        users = [(name, words(text)) for name, text in now] if changed else []
-        while more := {name for name, used in users if name not in changed and not used.isdisjoint(changed)}:
+        while more := {name for name, text in now if name not in changed and any(each in text for each in changed)}:
             changed |= more
         return changed if words(" ".join(self._general)).isdisjoint(changed) else None
 
