@@ -23,6 +23,7 @@ class Binding:
     value: Syntax | None
     since: int  # the byte from which it holds
     slot: str = ""  # which of several targets or parameters it is
+    columns: tuple[str, ...] = ()  # for a parameter that a table fills, all that it fills
 
 
 class Bindings:
@@ -145,6 +146,13 @@ def sides(statement: Syntax) -> tuple[Syntax, Syntax | None]:
     return _unwrapped(target), value and _unwrapped(value)
 
 
+def columns_of(mark: Syntax) -> tuple[str, ...]:
+    """The parameters that pytest's `parametrize` fills."""
+    given = arguments(mark.parts[0]) if dotted(mark).endswith("parametrize") else []
+    names = (each.text for first in given[:1] for each in first.walk() if each.kind == "string")
+    return tuple(re.findall(r"\w+", " ".join(names)))
+
+
 def root_name(syntax: Syntax) -> Syntax:
     while syntax.parts:
         syntax = syntax.parts[0]
@@ -195,7 +203,7 @@ def _always_precedes(binding: Binding, use: Syntax) -> bool:
 def _bindings_in(syntax: Syntax, scope: Syntax) -> Iterator[tuple[str, Binding]]:
     if syntax is scope:
         yield from _parameters(scope)
-    elif syntax.kind in ("function", "class"):
+    elif syntax.kind in ("function", "class") and not syntax.at("receiver"):
         yield name_of(syntax), Binding("value", syntax, syntax, scope.start)
     elif syntax.kind in ("assign", "declare", "loop") and syntax.parts and not _is_required(syntax):
         yield from _assigned(syntax)
@@ -242,17 +250,16 @@ def _targets(pattern: Syntax, slot: str = "") -> Iterator[tuple[str, str]]:
 
 def _parameters(function: Syntax) -> Iterator[tuple[str, Binding]]:
     """pytest fills a parameter by its name: from a column of cases, or else from a fixture, which has no slot here."""
-    columns: dict[str, str] = {}
+    tables: list[tuple[str, ...]] = []
     by_name = function.language is PYTHON and function.kind == "function"
     if by_name:
         marked = [mark for holder in (function, *function.ancestors()) for mark in marks(holder)]
         by_name = name_of(function).startswith("test") or any(dotted(mark).endswith("fixture") for mark in marked)
-        for mark in marked:
-            if dotted(mark).endswith("parametrize") and (given := arguments(mark.parts[0])):
-                names = re.findall(r"\w+", given[0].source)
-                columns |= {name: f"column {n}" for n, name in enumerate(names)}
+        tables = [columns_of(mark) for mark in marked]
     lists = [child for child in function.children if child.kind == "parameters"] if function.kind in FUNCTIONS else []
     for n, parameter in enumerate(part for each in lists for part in each.parts if part.kind != "mark"):
         for name, slot in _targets(parameter, str(n)):
             default = parameter.at("value", "right")
-            yield name, Binding("parameter", function, default, 0, columns.get(name, "") if by_name else slot)
+            columns = next((table for table in tables if name in table), ())
+            place = name if columns else "" if by_name else slot
+            yield name, Binding("parameter", function, default, 0, place, columns)

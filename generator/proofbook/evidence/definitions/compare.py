@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from proofbook.evidence.definitions.bindings import Binding, is_variable, root_name, sides
+from proofbook.evidence.definitions.bindings import Binding, columns_of, is_variable, root_name, sides
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.flow import Guard
 from proofbook.evidence.definitions.languages import PYTHON
@@ -106,6 +106,8 @@ class Comparison:
                 else self.same(a.parts[0], b.parts[0])
             )
         was_parts, now_parts = compared_children(a), compared_children(b)
+        if a.kind == "block" and a.parent and a.parent.kind == "with" and now_parts:
+            was_parts = was_parts[-len(now_parts) :]  # set-up may be moved out of `with raises(…)`
         if self._is_row_lookup(a) and len(was_parts) == len(now_parts) == 2:
             return self.same(was_parts[1], now_parts[1]) and self._has_rows(was_parts[0], now_parts[0])
         is_same = self._all_same(was_parts, now_parts) or (
@@ -151,20 +153,21 @@ class Comparison:
             return False
         is_data = any(each.value and each.value.kind in _LITERALS for each in now)
         was, now = ([each for each in side if each.kind == "change"] for side in (old, new))
-        was = [each for each in was if not self._is_now_asserted(each.statement, b)] if len(was) > len(now) else was
+        was = [each for each in was if not self._is_still_called(each.statement, b)] if len(was) > len(now) else was
         overwriting = [each for each in now if _overwrites(each.statement, b, is_data)]
         return not any(_unmatched(was, now, lambda x, y: self._same_binding(x, y, a, b))) and not any(
             _unmatched(overwriting, was, lambda y, x: self._same_binding(x, y, a, b))
         )
 
-    def _is_now_asserted(self, call: Syntax, use: Syntax) -> bool:
-        """`cart.add(1)` may have become `assertNoError(cart.add(1))`."""
+    def _is_still_called(self, call: Syntax, use: Syntax) -> bool:
+        """`cart.add(1)` may have become `assertNoError(cart.add(1))`, or `_ = cart.add(1)`."""
         function = next((each for each in use.ancestors() if each.kind in FUNCTIONS), use)
-        earlier = (check for check in self._new.assertions(function) if check.end <= use.start)
-        calls = (each for check in earlier for each in check.walk() if each.kind == "call")
-        return any(dotted(each) == dotted(call) and self.same(call, each) for each in calls)
+        earlier = (each for each in function.walk() if each.kind == "call" and each.end <= use.start)
+        return any(not each.is_statement and dotted(each) == dotted(call) and self.same(call, each) for each in earlier)
 
     def _same_binding(self, old: Binding, new: Binding, a: Syntax, b: Syntax) -> bool:
+        if old.columns and new.columns:
+            return (old.slot, new.slot) in _paired(old.columns, new.columns)
         if (old.kind, old.slot) != (new.kind, new.slot):
             return False
         if not (old.value and new.value):
@@ -222,12 +225,26 @@ class Comparison:
     def _has_cases(self, a: Syntax, b: Syntax) -> bool:
         if a.language is PYTHON:
             was, now = (_python_rows(mark) for mark in (a, b))
-            return bool(was and now) and self._has_rows(was[0], now[0])
+            return bool(was and now) and self._has_columns(was[0], now[0], columns_of(a), columns_of(b))
         was, now = a.parts[1:], b.parts[1:]
         is_table = a.kind == "call" or dotted(a).endswith(("Source", "MemberData", "DynamicData"))
         if not (is_table and was and now):
             return self._all_same(was, now)
         return self._has_rows(was[-1], now[-1]) and self._has_provided_rows(a, b)
+
+    def _has_columns(self, a: Syntax, b: Syntax, old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+        """A table may gain columns, or have them in another order."""
+        places = [new.index(name) for _, name in _paired(old, new)]
+        if places == list(range(len(new))) and len(old) == len(new):
+            return self._has_rows(a, b)
+        a, b = self._old.bindings.sole_value(a) or a, self._new.bindings.sole_value(b) or b
+
+        def same(was: Syntax, now: Syntax) -> bool:
+            cells = _cells(now)
+            kept = [cells[place] for place in places] if len(cells) == len(new) else []
+            return self._all_same(_cells(was) if old[1:] else [was], kept)
+
+        return _is_table(a) and _is_table(b) and not any(_unmatched(a.parts, b.parts, same))
 
     def _has_provided_rows(self, a: Syntax, b: Syntax) -> bool:
         """`@MethodSource("sums")` names a function that gives the rows."""
@@ -326,6 +343,11 @@ def _overwrites(change: Syntax, use: Syntax, is_data: bool) -> bool:
     if is_data and read is use:
         return True
     return digest([target]) in {digest([each]) for each in read.walk() if root_name(each) is use}
+
+
+def _paired(old: tuple[str, ...], new: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Columns are the same by name, or by position if one was renamed."""
+    return [(name, name) for name in old] if set(old) <= set(new) else list(zip(old, new, strict=False))
 
 
 def _python_rows(mark: Syntax) -> list[Syntax]:

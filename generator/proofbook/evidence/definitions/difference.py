@@ -47,7 +47,8 @@ def excerpt(syntax: Syntax | None) -> str:
 
 
 def _shown(was: Syntax | None, now: Syntax | None) -> tuple[str, str]:
-    return excerpt(was), excerpt(now)
+    """An assertion that stood twice and stands once has nothing in its place."""
+    return excerpt(was), "" if was and now and was.source == now.source else excerpt(now)
 
 
 def _differing(old: Sequence[Syntax], new: Sequence[Syntax]) -> tuple[Syntax | None, Syntax | None]:

@@ -65,7 +65,7 @@ class Flow:
                     (each.kind == "exit" or (each.kind == "throw" and not self.guards(each, function)))
                     and not _follows_failure(each)
                 )
-                or (each.kind == "call" and skips_its_scope(each))
+                or (each.kind == "call" and skips_its_scope(each) and not self.is_unit(each))
             ]
         return self._exits[function]
 

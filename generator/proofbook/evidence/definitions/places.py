@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename, dirname, splitext
@@ -37,12 +37,11 @@ class Places:
             self._stated[key] = self._place(*key)
         return self._stated[key]
 
-    def spelling(self, text: str) -> list[list[str]]:
+    def spelling(self, text: str) -> Iterator[list[str]]:
         """The files that have all the words of a text; then, since a runner fills some in, those with the rarest."""
-        known = sorted(
-            filter(None, map(self._by_word.get, set(re.findall(_WORD, text)))), key=lambda s: (len(s), min(s))
-        )
-        return [sorted(set.intersection(*known)), sorted(set().union(*known[:3]))] if known else []
+        if known := sorted(filter(None, map(self._by_word.get, re.findall(_WORD, text))), key=len):
+            yield sorted(set.intersection(*known))
+            yield sorted(set().union(*known[:3]))
 
     @cached_property
     def _by_word(self) -> dict[str, set[str]]:
