@@ -17,7 +17,7 @@ _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.
 
 
 @dataclass(frozen=True)
-class Place:
+class StatedPlace:
     paths: tuple[str, ...]
     suite: str  # what is left of the case's suite, less the file or module
 
@@ -28,9 +28,9 @@ class Places:
         self._by_stem = defaultdict(list)
         for path in self._sources:
             self._by_stem[splitext(basename(path))[0]].append(path)
-        self._stated: dict[tuple[str, str, bool], Place | None] = {}
+        self._stated: dict[tuple[str, str, bool], StatedPlace | None] = {}
 
-    def stated(self, case: Case) -> Place | None:
+    def stated(self, case: Case) -> StatedPlace | None:
         """The files that fit where the case says it is, which may be none. None if it does not say."""
         key = (case.file, case.suite, re.fullmatch(_GO_TEST, case.name) is not None)
         if key not in self._stated:
@@ -51,7 +51,7 @@ class Places:
                 index[word].add(path)
         return index
 
-    def _place(self, file: str, suite: str, is_go_test: bool) -> Place | None:
+    def _place(self, file: str, suite: str, is_go_test: bool) -> StatedPlace | None:
         head, _, rest = suite.partition(" > ")
         if re.fullmatch(_FILE, head) and not file and (re.search(r"[/\\]", head) or may_hold_tests(head)):
             file, suite = head, rest
@@ -60,11 +60,11 @@ class Places:
         module = self._module(suite)
         if file and splitext(file)[1] not in (".dll", ""):
             # pytest gives the file that defines an inherited test, and the module that inherits it.
-            return Place(self._files(file), module.suite if module else suite)
+            return StatedPlace(self._files(file), module.suite if module else suite)
         if module:
             return module
         if is_go_test and not re.search(r"\s", suite) and (paths := self._go_package(suite)):
-            return Place(paths, "")
+            return StatedPlace(paths, "")
         return None
 
     def _files(self, file: str) -> tuple[str, ...]:
@@ -75,14 +75,14 @@ class Places:
             return tuple(sorted((path for path in named if file.endswith(f"/{path}")), key=len)[-1:])
         return (file,) if file in self._sources else tuple(path for path in named if path.endswith(f"/{file}"))
 
-    def _module(self, suite: str) -> Place | None:
+    def _module(self, suite: str) -> StatedPlace | None:
         """Python's and RSpec's dotted path, which classes may follow."""
         parts = suite.split(".")
         for end in range(len(parts), 0, -1):
             for suffix in (".py", ".rb") if parts[end - 1] in self._by_stem else ():
                 rest = ".".join(parts[end:])
                 if not rest.startswith("test_") and (paths := self._files("/".join(parts[:end]) + suffix)):
-                    return Place(paths, rest)
+                    return StatedPlace(paths, rest)
         return None
 
     def _go_package(self, package: str) -> tuple[str, ...]:

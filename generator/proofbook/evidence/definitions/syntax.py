@@ -98,7 +98,9 @@ class Syntax:
 
 
 def parse(source: bytes, language: Language) -> Syntax:
-    return Syntax("file", _parser(language.grammar).parse(source.replace(b"\r\n", b"\n")).root_node, language, None)
+    # How a grammar recovers from an error can depend on the blank lines at the end.
+    source = source.replace(b"\r\n", b"\n").rstrip() + b"\n"
+    return Syntax("file", _parser(language.grammar).parse(source).root_node, language, None)
 
 
 def digest(trees: Iterable[Syntax]) -> str:
