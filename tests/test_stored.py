@@ -34,6 +34,7 @@ def test_a_stored_card_still_passes_with_its_approval_and_its_map(box, stored):
     log = shutil.copy(stored / "evidence-audit.jsonl", box.roll)
     box.commit(f"{CARD}: add refunds", {"tests/test_refund.py": "def test_ac1_full(): ...\n"})
     box.write("till.py", "BALANCE = 0  # cents\n")
+    box.commit_all("Keep the run")
     shown = box.ask("runs", "show", CARD).json
     assert (shown["verdict"], shown["decision"], box.run("audit").code) == ("pass", "approved", 0)
     assert box.run("share", CARD, "-o", box.base / "a.html", "--with-images").code == 0

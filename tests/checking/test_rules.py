@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from proofbook.checking.findings import WORDING
+from proofbook.checking.branch import PERSONS_BRANCH_CAUSES
+from proofbook.checking.findings import WORDING, finding
 from proofbook.checking.judge import judge
 from proofbook.checking.proofs import UNKNOWN_FILES, JudgeInput
 from proofbook.model.cards import Criterion, Expectation, Spec
@@ -55,7 +56,7 @@ PASSES = {
     "a failure that was run again": given(
         report(GOOD, BAD), cite={"tests": ("good",)}, command={"exit_code": 1, "failed_tests": ("bad",), "mended": True}
     ),
-    "old evidence with a reason": given(log(outdated_by=("a.py",)), claim={"reason": "a comment"}),
+    "old evidence with a reason": given(log(outdated_by=("a.py",)), claim={"reason": "a comment", "by_person": True}),
     "a commit, for readonly": given(
         cite={"path": "", "commit": "abc"}, claim={"status": "readonly"}, commits=frozenset({"abc"})
     ),
@@ -106,7 +107,11 @@ REFUSALS = {
     "mode-document": (given(spec={"mode": "docs_content"}), "pass"),
     "unverified-command": (given(spec={"deliverable_commands": ("till --check",)}), "pass"),
     "unverified-criterion": (given(spec={"expectations": (Expectation("command", "till", (1,)),)}), "claimed"),
-    "unverified-approval": (given(spec={"expectations": (Expectation("owner-attested", "", (1,)),)}), "claimed"),
+    "manual": (given(spec={"expectations": (Expectation("owner-attested", "", (1,)),)}, claims=[]), "claimed"),
+    "manual-linked": (given(cite={"kind": "manual", "path": "", "label": "Try it"}), "claimed"),
+    "manual-card": (given(spec={"expectations": (Expectation("manual", "a look"),)}), "pass"),
+    "stale-accepted": (given(log(outdated_by=("a.py",)), claim={"reason": "a comment"}), "pass"),
+    "regressed": (given(from_branch=[finding("regressed", "FIX-1", CRITERION, tests="a", earlier="FIX-1")]), "fail"),
     "orphan-row": (given(claims=[*given().claims, Claim("FIX-1:AC9", "pass")]), "pass"),
     "duplicate-row": (given(claims=[*given().claims] * 2), "pass"),
 }
@@ -118,6 +123,16 @@ def test_what_passes(evidence):
     assert (judgement.verdict, judgement.findings) == ("pass", ())
 
 
+@pytest.mark.parametrize("mark", ["[manual]", "(Manual)", "**[MANUAL]**", "\\[manual\\]", "（manual）"])
+def test_a_criterion_is_manual_however_its_mark_is_typed(mark):
+    assert judge(given(spec=worded(f"It pays {mark}"))).awaits_person
+
+
+@pytest.mark.parametrize("text", ["The manual is printed", "See the [manual](docs/manual.md)", "It is (manually) set"])
+def test_the_word_alone_is_no_mark(text):
+    assert judge(given(spec=worded(text))).verdict == "pass"
+
+
 @pytest.mark.parametrize("cause", REFUSALS)
 def test_each_cause_alone_refuses_the_card_and_leaves_its_status(cause):
     facts, status = REFUSALS[cause]
@@ -126,6 +141,7 @@ def test_each_cause_alone_refuses_the_card_and_leaves_its_status(cause):
     assert [ruling.status for ruling in judgement.criteria] == ([status] if status else [])
 
 
-def test_the_table_has_every_cause_but_those_of_the_audit():
+def test_the_table_has_every_cause_but_those_that_the_judge_does_not_raise():
+    of_commands = {"unattested", "unsealed", "unreadable", "backlog", "suite-failed", "reports-outdated"}
     after_the_seal = {"not-merged", "work-lost", "failed-since"}
-    assert WORDING.keys() - REFUSALS.keys() == {"unattested", "unreadable", "backlog", *after_the_seal}
+    assert WORDING.keys() - REFUSALS.keys() == {*of_commands, *after_the_seal, *PERSONS_BRANCH_CAUSES}

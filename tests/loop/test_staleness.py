@@ -86,7 +86,7 @@ def test_a_reason_accepts_one_change_and_no_later_one(box):
     assert box.attest().code == 1
     assert box.run("confirm", CARD, 1, 2, "--reason", "only a default changed").code == 0
     attested = box.attest()
-    assert attested.code == 0
+    assert attested.rules == {"stale-accepted"}
     assert "only a default changed" in attested.page
     box.write("till.py", "BALANCE = 2\n")
     assert box.attest().statuses == ["stale", "stale"]

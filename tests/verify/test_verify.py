@@ -68,7 +68,8 @@ def test_a_shallow_clone_is_told_how_to_fetch_the_base_and_that_works(team):
     answer = ci.verify()
     assert answer.error == "BASE_NOT_FOUND"
     ci.git(*answer.json["error"]["message"].split("`")[1].split()[1:])
-    assert (verdicts(answer := ci.verify()), answer.json["base"]) == ({"PAY-1": "pass"}, "origin/main")
+    answer = ci.verify()
+    assert (verdicts(answer), answer.json["base"]) == ({"PAY-1": "pass"}, "origin/main")
 
 
 def test_a_base_that_does_not_exist_is_an_error(team):

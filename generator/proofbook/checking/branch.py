@@ -53,7 +53,20 @@ class BranchChecks:
         return [*lost, *self.findings(store.card.id), *self.earlier.regressions_of(store.card.id, spec)]
 
     def added_to(self, given: JudgeInput, store: CardStore) -> JudgeInput:
-        return replace(given, from_branch=self.findings_of(store, given.spec), locked=self.reviewers.listed is not None)
+        # A reason that let the last run pass needs no one again, though older maps do not say who gave it.
+        last = store.last_record
+        rows = last.rows or () if last and last.judgement.verdict == "pass" else ()
+        settled = [(row.reason, row.accepted_code) for row in rows if row.reason]
+        claims = given.claims and [
+            replace(claim, by_person=True) if (claim.reason, claim.accepted_code) in settled else claim
+            for claim in given.claims
+        ]
+        return replace(
+            given,
+            claims=claims,
+            from_branch=self.findings_of(store, given.spec),
+            locked=self.reviewers.listed is not None,
+        )
 
     def noted_in(self, record: RunRecord) -> RunRecord:
         tip = self.base.found.tip if self.base.found else ""

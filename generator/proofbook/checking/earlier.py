@@ -12,7 +12,7 @@ from proofbook.checking.findings import finding, identity, listed
 from proofbook.checking.reviewers import Reviewers
 from proofbook.checking.work import Work
 from proofbook.git.base import BaseBranch
-from proofbook.model.branch import CardOutcome, Citing, EarlierCard, EarlierState, Removal
+from proofbook.model.branch import CardOutcome, Citing, EarlierCard, EarlierState, RemovedTest
 from proofbook.model.cards import Spec
 from proofbook.model.change import CodeState
 from proofbook.model.review import SignOff
@@ -128,20 +128,24 @@ class EarlierCards:
         gone = {removal.test.key for removal in self._removals(key) if removal.kind != "edited"}
         return [test for test in outcome.failures if test.key not in gone]
 
-    def _removals(self, key: str) -> list[Removal]:
+    def _removals(self, key: str) -> list[RemovedTest]:
         outcome, found = self._outcome(key), self._removed_from_source.get(key, [])
         seen = {removal.test.key for removal in found}
         late = outcome.removals if outcome and outcome.removals and key in self.seals else ()
         return [*found, *(removal for removal in late if removal.test.key not in seen)]
 
     @cached_property
-    def _removed_from_source(self) -> dict[str, list[Removal]]:
+    def _removed_from_source(self) -> dict[str, list[RemovedTest]]:
         edits = self.tests.since_fork
         if edits is None or not edits.weakens_any:
             return {}
         fates = {key: [(test, edits.fate(test.case)) for test, _ in seal.tests] for key, seal in self.seals.items()}
         found = {
-            key: [Removal(test, fate.kind, fate.state, fate.was, fate.now) for test, fate in own if fate.kind != "kept"]
+            key: [
+                RemovedTest(test, fate.kind, fate.state, fate.was, fate.now)
+                for test, fate in own
+                if fate.kind != "kept"
+            ]
             for key, own in fates.items()
         }
         return {key: removals for key, removals in found.items() if removals}

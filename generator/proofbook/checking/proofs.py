@@ -37,7 +37,7 @@ class JudgeInput(Struct, frozen=True, dict=True, kw_only=True):
     change: Change = Change()
     policy: Policy = Policy()
     from_branch: Sequence[Finding] = ()  # what comparing the branch with its base has found
-    asks_person: bool = True  # False for what version 1 passed, before those rules were made
+    asks_person: bool = True  # whether manual checks and accepted old evidence are findings
     locked: bool = False  # the base lists reviewers
 
     def file(self, cited: str) -> Examined:

@@ -11,7 +11,7 @@ from proofbook.checking import attempts
 from proofbook.checking.citing import full_name
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.earlier_seals import EarlierSeal
-from proofbook.model.branch import CardOutcome, Citing, Held, Removal
+from proofbook.model.branch import CardOutcome, Citing, Held, RemovedTest
 from proofbook.model.evidence import Recording
 from proofbook.model.tests import Case
 from proofbook.store.decisions import path_of, read_decisions
@@ -24,7 +24,7 @@ def note_outcomes(earlier: EarlierCards, run: Recording, cases: Sequence[Case], 
     """`served` are the cards that the run is recorded for. Gives the cards that have come to fail, or ceased to."""
     if not (cases and run.code and earlier.seals) or earlier.code.changed_since(run.code):
         return []
-    report, now = _Report(earlier, run, cases), Held(datetime.now(UTC), run.code.commit)
+    report, now = _Comparison(earlier, run, cases), Held(datetime.now(UTC), run.code.commit)
     with earlier.store.locked() as store:
         before = store.current
         is_same_code = before.code is not None and not earlier.code.changed_since(before.code)
@@ -40,7 +40,7 @@ def note_outcomes(earlier: EarlierCards, run: Recording, cases: Sequence[Case], 
     return sorted(failing[0] ^ failing[1])
 
 
-class _Report:
+class _Comparison:
     def __init__(self, earlier: EarlierCards, run: Recording, cases: Sequence[Case]) -> None:
         self._earlier, self._run, self._cases, self._words = earlier, run, cases, _words(run)
         self._failed = [case for case in cases if case.outcome == "failed"]
@@ -88,7 +88,7 @@ class _Report:
 
     def _results(
         self, seal: EarlierSeal, test: Citing, prover: Recording | None, is_same_command: bool
-    ) -> tuple[Sequence[Case], Removal | None]:
+    ) -> tuple[Sequence[Case], RemovedTest | None]:
         case, changed = test.case, self._earlier.tests
         if prover and not attempts.may_share_tests(prover, self._run):
             return (), None
@@ -102,7 +102,9 @@ class _Report:
             return (), None
         return self._renamed_before(seal, test, is_same_command and self._is_clean)
 
-    def _renamed_before(self, seal: EarlierSeal, test: Citing, is_due: bool) -> tuple[Sequence[Case], Removal | None]:
+    def _renamed_before(
+        self, seal: EarlierSeal, test: Citing, is_due: bool
+    ) -> tuple[Sequence[Case], RemovedTest | None]:
         """Earlier branches may have renamed or removed it. `is_due`: this run had to have it otherwise."""
         earlier, case, base = self._earlier, test.case, self._earlier.base.found
         if base is None or not (commit := earlier.tests.commit_of(seal.run)):
@@ -111,7 +113,7 @@ class _Report:
         at_fork = to_fork.fate(case).kind if to_fork else "kept"
         found = to_now.successors(case, self._cases) if to_now else ()
         if at_fork == "kept" and to_now and (fate := to_now.fate(case)).kind != "kept":
-            return found, Removal(test, fate.kind, fate.state, fate.was, fate.now)
+            return found, RemovedTest(test, fate.kind, fate.state, fate.was, fate.now)
         if found or at_fork != "kept" or not (is_due and earlier.has_changed_code):
             return found, None
         folder, merged = seal.run.parent, base.fork
@@ -123,7 +125,7 @@ class _Report:
         agreed = {
             name for each, _ in earlier.agreed(seal.card, folder, given) for name in each.facts["criteria"].split()
         }
-        return (), None if agreed.issuperset(test.criteria) else Removal(test, "dropped")
+        return (), None if agreed.issuperset(test.criteria) else RemovedTest(test, "dropped")
 
 
 def _told(test: Citing, failed: Case) -> str:

@@ -34,6 +34,9 @@ from proofbook.store.card import CardStore
 from proofbook.store.locate import Locator
 from proofbook.store.runs import Run, newest_finished, page_names
 
+# A merged card is not held to these unless it was sealed under them, since its run may be older than they are.
+_OWN_RULES = ("manual-check", "stale-accepted")
+
 
 class CardStatus(Struct, frozen=True):
     card: Card
@@ -208,7 +211,7 @@ def _sealed(store: CardStore, found: CardStatus, run: Run, history: History, bra
             change=sealed.change,
             policy=policy,
             from_branch=_from_branch(store, found.spec, sealed, branch, merged),
-            asks_person=sealed.version > 1 or not merged,
+            asks_person=not merged or any(found.rule in _OWN_RULES for found in sealed.judgement.findings),
             locked=sealed.locked or (not merged and branch.reviewers.listed is not None),
         )
     )

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from proofbook.cycles.cycle import Background, Reading
+from proofbook.cycles.cycle import Background, CycleReading
 from proofbook.cycles.notes import by_card, notes_in, read_notes
 from proofbook.cycles.runtime import runtime_of
 from proofbook.cycles.trails import Sorter, Trail
@@ -67,7 +67,7 @@ class Activity:
         for trail in self._trails.values():
             for card in trail.cards:
                 self._by_card[card].append(trail)
-        self._recent: tuple[str, list[Reading]] = ("", [])
+        self._recent: tuple[str, list[CycleReading]] = ("", [])
 
     def commit_hashes(self, card_id: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(commit for reading in self._readings(card_id) for commit in reading.commit_hashes))
@@ -138,15 +138,15 @@ class Activity:
         )
         return [self._for_page(reading.cycle(known, transcripts=transcripts), PAGE_SIGNALS) for reading in readings]
 
-    def _readings(self, card_id: str) -> list[Reading]:
+    def _readings(self, card_id: str) -> list[CycleReading]:
         """Those of one card are kept, since a card's steps follow each other."""
         card = card_id.upper()
         if self._recent[0] != card:
             self._recent = card, [self._read(trail) for trail in self._by_card.get(card, ())]
         return self._recent[1]
 
-    def _read(self, trail: Trail) -> Reading:
-        return Reading(self._runtime, trail)
+    def _read(self, trail: Trail) -> CycleReading:
+        return CycleReading(self._runtime, trail)
 
     @cached_property
     def _known(self) -> dict[str, Card]:

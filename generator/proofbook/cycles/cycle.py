@@ -30,7 +30,7 @@ class Background(Struct, frozen=True):
     on_default_branch: Callable[[Sequence[Commit]], bool] | None = None
 
 
-class Reading:
+class CycleReading:
     """One cycle's files, decoded. Each part is worked out on first use."""
 
     def __init__(self, runtime: Runtime, trail: Trail) -> None:

@@ -1,6 +1,6 @@
 """Follows one cycle as the loop writes it."""
 
-from proofbook.cycles.cycle import Reading
+from proofbook.cycles.cycle import CycleReading
 from proofbook.cycles.lines import Tail
 from proofbook.cycles.runtime import Runtime
 from proofbook.cycles.trails import Sorter, Trail
@@ -13,9 +13,9 @@ class Follower:
         self._ledger = Tail(runtime.ledger)
         # A rotation that copies and truncates leaves its last lines in the copy alone.
         self._events = Tail(runtime.last_rotated), Tail(runtime.events)
-        self._known: tuple[object, Reading] | None = None
+        self._known: tuple[object, CycleReading] | None = None
 
-    def poll(self) -> Reading:
+    def poll(self) -> CycleReading:
         """The cycle as it is now: the same object for as long as nothing changes."""
         for block in self._ledger.read():
             self._sorter.add_rows(block)
@@ -27,7 +27,7 @@ class Follower:
         status = path.stat() if path else None
         state = len(trail.lines), trail.lines[-1:], trail.row, status and (status.st_size, status.st_mtime_ns)
         if self._known is None or self._known[0] != state:
-            self._known = state, Reading(self._runtime, trail)
+            self._known = state, CycleReading(self._runtime, trail)
         return self._known[1]
 
     def close(self) -> None:

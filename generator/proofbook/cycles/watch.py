@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from proofbook.cycles import naming
-from proofbook.cycles.cycle import Background, Reading
+from proofbook.cycles.cycle import Background, CycleReading
 from proofbook.cycles.follow import Follower
 from proofbook.cycles.runtime import Runtime, runtime_of
 from proofbook.cycles.score import candidates
@@ -93,7 +93,7 @@ def explain(layout: Layout, warnings: list[str], name: str | None, *, scored: bo
         order = sorted(times, key=lambda cycle: (times[cycle], cycle))
         cycles = order[: order.index(wanted) + 1][-LOOK_BACK:] if wanted in times else cycles
     found = Sorter(cycles=cycles).read(runtime).trails
-    readings = [Reading(runtime, found.get(cycle) or Trail(cycle)) for cycle in cycles]
+    readings = [CycleReading(runtime, found.get(cycle) or Trail(cycle)) for cycle in cycles]
     known = _backgrounds(layout, warnings, readings) if scored else {}
     *earlier, cycle = (r.cycle(known.get(r.card.upper(), Background()), transcripts=True, now=now) for r in readings)
     quiet = None if cycle.line.last_activity is None else max(now - cycle.line.last_activity, 0) // 1000
@@ -109,7 +109,7 @@ def _find(runtime: Runtime, name: str | None) -> str:
     return cycle
 
 
-def _backgrounds(layout: Layout, warnings: list[str], readings: list[Reading]) -> dict[str, Background]:
+def _backgrounds(layout: Layout, warnings: list[str], readings: list[CycleReading]) -> dict[str, Background]:
     from proofbook.cycles.activity import Backgrounds
     from proofbook.git.history import commits_by_card
     from proofbook.git.repo import Repo
@@ -135,7 +135,7 @@ def _backgrounds(layout: Layout, warnings: list[str], readings: list[Reading]) -
     return found
 
 
-def _links(layout: Layout, runtime: Runtime, reading: Reading, cycle: Cycle) -> Links:
+def _links(layout: Layout, runtime: Runtime, reading: CycleReading, cycle: Cycle) -> Links:
     url, commits = cycle.pull_request_url, reading.commit_hashes
     if found := _PULL_REQUEST.match(url):
         diff = f"{found[0]}/{_DIFF_TABS[found[1]]}"

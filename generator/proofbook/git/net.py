@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from proofbook.git.diff import Differ, Stretch
 from proofbook.git.patches import MOST_PATCH_BYTES, Edit, Wanted, sum_of
-from proofbook.model.change import Commit, FileChange, FileStatus, Step
+from proofbook.model.change import Commit, DiffStep, FileChange, FileStatus
 
 _MOST_PATHS_NAMED = 200  # on git's command line
 
@@ -110,7 +110,7 @@ def as_file(edits: Sequence[Edit], commits: Sequence[Commit]) -> FileChange:
         cut = cut or edit.change.cut or not fits
         if fits and edit.change.patch:
             patch += edit.change.patch
-            steps.append(Step(edit.tip, subjects.get(edit.tip, ""), f"\n{edit.change.patch}".count("\n@@")))
+            steps.append(DiffStep(edit.tip, subjects.get(edit.tip, ""), f"\n{edit.change.patch}".count("\n@@")))
     counted = [edit.change for edit in edits if edit.change.added is not None]
     return replace(
         change,

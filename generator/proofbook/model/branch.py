@@ -36,7 +36,7 @@ class Citing(Struct, frozen=True):
         return f"{self.case.suite}::{self.case.name}"
 
 
-class Removal(Struct, frozen=True):
+class RemovedTest(Struct, frozen=True):
     test: Citing
     kind: Literal["deleted", "skipped", "edited", "dropped"]
     state: str = ""  # a digest of what is left of it
@@ -52,7 +52,7 @@ class CardOutcome(Struct, frozen=True, omit_defaults=True):
     is_in_base: bool = True
     is_whole: bool = True  # its seal cites tests, and names all of them
     missing: tuple[str, ...] = ()  # those that no run has passed
-    removals: tuple[Removal, ...] = ()  # that only a run could show
+    removals: tuple[RemovedTest, ...] = ()  # that only a run could show
     failures: tuple[Citing, ...] = ()  # on this code or, if they have not passed since, on earlier code
 
 

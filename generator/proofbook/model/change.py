@@ -15,7 +15,7 @@ class Commit(Struct, frozen=True, omit_defaults=True):
     parents: tuple[str, ...] = ()
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
+class DiffStep(Struct, frozen=True, omit_defaults=True):
     """Some of a file's hunks, and the commit that ends them."""
 
     commit: str  # empty for uncommitted work
@@ -32,7 +32,7 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     uncommitted: bool = False
     patch: str = ""  # unified hunks from the first `@@` on, oldest commit first
     cut: bool = False  # the patch is shortened or left out
-    steps: tuple[Step, ...] = ()  # pages label the hunks by these; empty unless other work lies between
+    steps: tuple[DiffStep, ...] = ()  # pages label the hunks by these; empty unless other work lies between
     version: str = ""  # that it left, as git/worktree.py writes it
     balance: int = 0  # hashes of the added lines less those of the removed: steps add up to it, on any other work
 

@@ -16,7 +16,7 @@ KEEP_LATEST = 10
 KEEP_DAYS = 30
 
 
-class Removal(Struct, frozen=True):
+class RemovedRun(Struct, frozen=True):
     removed: list[tuple[str, str]]  # card, run
     kept: int
 
@@ -29,7 +29,7 @@ def remove_stale_runs(
     keep_days: int | None = None,
     *,
     dry_run: bool = False,
-) -> Removal:
+) -> RemovedRun:
     days = _retention() if keep_days is None else keep_days
     limit = datetime.now(UTC) - timedelta(days=min(days, 100_000))
     crowded, total = [], 0
@@ -53,7 +53,7 @@ def remove_stale_runs(
         removed = prune(take_snapshot(layout, warnings), crowded, max(keep_latest, 1), limit, dry_run=dry_run)
     if not dry_run:
         remove_put_aside(layout.cache, homes)
-    return Removal(removed, total - len(removed))
+    return RemovedRun(removed, total - len(removed))
 
 
 def _retention() -> int:
