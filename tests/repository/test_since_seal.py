@@ -92,6 +92,16 @@ def test_committing_the_tested_work_changes_nothing(kept):
     assert problem(kept) == {"code-changed"}
 
 
+@pytest.mark.parametrize("name", ["steps.py", "other.py"])
+def test_a_later_commit_that_only_moves_lines_is_a_change(team, name):
+    team.save("Steps", {**steps(), "other.py": "".join(LINES)})
+    deliver(team)
+    merge(team, "squash")
+    first, second, rest = (team.root / name).read_text().split("\n", 2)
+    team.save("TAX-1: swap", {name: f"{second}\n{first}\n{rest}"})
+    assert problem(team) == {"code-changed"}
+
+
 @pytest.mark.parametrize("subject", ["TAX-1, POST-1: charges", "POST-1: charges"])
 def test_one_squash_of_two_cards_refuses_neither(team, subject):
     team.branch("sprint")

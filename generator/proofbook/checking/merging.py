@@ -116,10 +116,12 @@ class SealedWork:
             return len(edits) == 1 and not self._versions(path)  # the seal knew only its name
         whole = sum_of(edit.change.balance for _, edit in weighed)
         later = sum_of(edit.change.balance for commit, edit in weighed if commit in commits)
-        if weighed and (sealed.balance if sealed else 0) in (whole, later):
+        subjects, balance = {commit.subject for commit in change.commits}, sealed.balance if sealed else 0
+        # Moving lines or renaming a file adds up to nothing, so only a commit that the seal knew may do just that.
+        moves = (c for c, edit in weighed if c in commits and c.subject not in subjects and not edit.change.balance)
+        if weighed and balance in (whole, later) and (bool(sealed and not balance) or not any(moves)):
             return True
         # The sum can be trusted only if all its terms are known, and are this card's.
-        subjects = {commit.subject for commit in change.commits}
         is_rebased = subjects.issuperset(commit.subject for commit in commits)
         has_unnamed = not all(self._is_in(f"{commit.subject}\n{commit.body}") for commit in change.commits)
         is_shared = any(len(ids_in(f"{c.subject}\n{c.body}", self._history.known)) > 1 for c in commits)
