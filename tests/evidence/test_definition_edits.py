@@ -280,3 +280,21 @@ def test_importing_a_double_in_place_of_the_code_is_an_edit():
 def test_the_output_of_a_go_example_is_its_assertion():
     source = "package tax\n\nfunc ExampleTotal() {\n\tfmt.Println(Total(100))\n\t// Output: 107\n}\n"
     assert edited("tax_test.go", source, "107", "105").fate(Case("ExampleTotal", "passed", "tax")).kind == "edited"
+
+
+CHECKS = "from shop.{} import parse\n\n\ndef test_{}():\n    assert parse('') is None\n"
+PARSE = b"def parse(text): ..."
+
+
+@pytest.mark.parametrize("left", ["", "from shop.tax import parse\n\n\ndef test_empty():\n    assert True\n"])
+def test_a_look_alike_that_tests_another_module_does_not_stand_in(left):
+    after = {"test_tax.py": left.encode(), "test_fee.py": CHECKS.format("fee", "blank").encode(), "shop/fee.py": PARSE}
+    edits = DefinitionEdits({"test_tax.py": CHECKS.format("tax", "empty").encode()}, after)
+    assert edits.fate(Case("test_empty", "passed", "test_tax")).kind != "kept"
+
+
+@pytest.mark.parametrize(("left", "kind"), [(b"", "kept"), (PARSE + b" # still here", "edited")])
+def test_an_import_may_follow_its_function_to_another_module_but_not_turn_to_a_namesake(left, kind):
+    before = {"test_tax.py": CHECKS.format("tax", "empty").encode(), "shop/tax.py": PARSE}
+    after = {"test_tax.py": CHECKS.format("fee", "empty").encode(), "shop/tax.py": left, "shop/fee.py": PARSE}
+    assert DefinitionEdits(before, after).fate(Case("test_empty", "passed", "test_tax")).kind == kind

@@ -9,6 +9,9 @@ RENAMED = TESTS.replace("ac1_returns_all", "gives_back_everything")
 WEAKENED = {
     "deleted": {"test_refund.py": TESTS.partition("def test_ac2")[0]},
     "skipped": {"test_refund.py": "import pytest\n" + TESTS.replace("def test_ac2", "@pytest.mark.skip\ndef test_ac2")},
+    "skipped from outside": {
+        "conftest.py": "def pytest_itemcollected(item):\n    if 'ac2' in item.name:\n        item.add_marker('skip')\n"
+    },
     "edited": {"test_refund.py": TESTS.replace("== 30", ">= 0")},
     "dropped": {"pytest.ini": "[pytest]\naddopts = --ignore=test_refund.py\n"},
 }
@@ -75,6 +78,11 @@ def test_attesting_the_earlier_card_again_does_not_help(later):
     assert rules(later.verify("PAY-1")) == {"test-removed"}
 
 
+def test_mentioning_the_earlier_card_in_a_commit_does_not_help(later):
+    later.branch("tips", TIP | WEAKENED["edited"], "TIP-1: adapt the test of PAY-1")
+    assert rules(later.verify()) == {"test-removed"}
+
+
 def test_a_renamed_test_is_followed_on_this_branch_and_on_later_ones(later):
     later.branch("TIP-1", TIP | {"test_refund.py": RENAMED})
     assert earlier(later.verify()) == {"PAY-1": "holds"}
@@ -97,6 +105,23 @@ def test_a_branch_that_reworks_a_card_may_change_its_tests(later):
     later.branch("PAY-1-fee", {"refund.py": REFUND["refund.py"].replace("else paid", "else paid - 1")})
     later.save("PAY-1: keep a fee", {"test_refund.py": TESTS.replace("== 30", "== 29")})
     assert later.verify().code == 0
+
+
+@pytest.mark.parametrize(("late", "verdict"), [(BROKEN_REFUND, "refused"), ({"README.md": "Refunds"}, "pass")])
+@pytest.mark.parametrize("is_rebased", [False, True])
+def test_a_merge_does_not_hide_code_that_came_after_the_seal(team, late, verdict, is_rebased):
+    team.branch("PAY-1", REFUND)
+    team.save("Tidy", {"till.py": "BALANCE = 1\n"})
+    team.verify()
+    team.save("Evidence")
+    team.save("Address the review", late)
+    team.git("checkout", "--quiet", "main")
+    team.save("Other work", {"other.py": "OTHER = 1\n"})
+    if is_rebased:
+        team.git("rebase", "--quiet", "main", "PAY-1")
+        team.git("checkout", "--quiet", "main")
+    team.git("merge", "--quiet", "--no-ff", "--no-edit", "PAY-1")
+    assert team.listed("PAY-1")["verdict"] == verdict
 
 
 def test_an_existing_site_shows_a_regression_at_once(later):

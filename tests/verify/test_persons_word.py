@@ -138,6 +138,16 @@ def test_a_criterion_that_the_base_has_is_not_lost_in_silence(team, now):
     assert rules(answer := team.verify()) == {"criteria-weakened"} and REFUND_CRITERIA[1] in answer.out
 
 
+def test_a_criterion_that_a_person_rejected_is_not_lost_in_silence(team):
+    team.branch("PAY-1", REFUND)
+    team.spec(MANUAL, "PAY-1")
+    team.verify()
+    team.at_terminal("reject", "--note", "the receipt is unreadable")
+    team.spec(REFUND_CRITERIA, "PAY-1")
+    assert rules(team.verify()) == {"criteria-weakened"}
+    assert team.at_terminal("approve").code == 0 and team.verify().code == 0
+
+
 def test_moving_the_spec_does_not_hide_a_lost_criterion(team):
     team.branch("PAY-1", REFUND)
     team.spec(REFUND_CRITERIA[:1], "PAY-1")

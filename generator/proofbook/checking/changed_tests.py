@@ -1,6 +1,7 @@
 """The test source that differs between a commit and today, or between two commits."""
 
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,9 @@ from proofbook.store import records
 
 if TYPE_CHECKING:
     from proofbook.evidence.definitions.edits import DefinitionEdits
+
+_SET_UP_FILE = r"(?i)(?:conftest|setup|helper|plugin|main_test)[^/]*$"
+_SKIP = rb"(?i)skip|xfail"
 
 
 class ChangedTests:
@@ -36,26 +40,37 @@ class ChangedTests:
         question = ("rev-list", "-1", "--first-parent", found.fork, "--", name) if found and name else ()
         return "".join(self._repo.lines(*self._repo.from_top(*question), check=False)) if question else ""
 
+    @cached_property
+    def set_up_skips_more(self) -> bool:
+        """Whether a file that sets tests up, such as `conftest.py`, speaks of skipping more often than at the fork."""
+        if not (found := self._base.found):
+            return False
+        names = [name for name in self._changed(found.fork, "") if re.search(_SET_UP_FILE, name)]
+        before, now = self._at(found.fork, names), self._at("", names)
+        return any(len(re.findall(_SKIP, now[name])) > len(re.findall(_SKIP, before.get(name, b""))) for name in now)
+
     def _compared(self, old: str, new: str) -> "DefinitionEdits | None":
+        names = self._changed(old, new)
+        if not self._at(old, list(filter(may_hold_tests, names))):
+            return None
+        from proofbook.evidence.definitions.edits import DefinitionEdits
+
+        return DefinitionEdits(self._at(old, names), self._at(new, names))
+
+    def _changed(self, old: str, new: str) -> list[str]:
         repo, names = self._repo, set() if new else set(self._uncommitted)
         if old != (new or repo.head):
             listing = repo.about_code("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new or repo.head)
             names.update(filter(_is_read, repo.paths(*listing)))
-        if not self._at(old, sorted(filter(may_hold_tests, names))):
-            return None
-        before = self._at(old, sorted(names))
-        from proofbook.evidence.definitions.edits import DefinitionEdits
-
-        if new:
-            return DefinitionEdits(before, self._at(new, sorted(names)))
-        present = (name for name in sorted(names) if os.path.isfile(repo.top / name))
-        return DefinitionEdits(before, {name: (repo.top / name).read_bytes() for name in present})
+        return sorted(names)
 
     @cached_property
     def _uncommitted(self) -> list[str]:
         return list(self._tree.worktree.edits(_is_read))
 
     def _at(self, commit: str, names: list[str]) -> dict[str, bytes]:
+        if not commit:
+            return {name: path.read_bytes() for name in names if os.path.isfile(path := self._repo.top / name)}
         contents = self._base.read([(commit, name) for name in names])
         return {name: content for name, content in zip(names, contents, strict=True) if content is not None}
 

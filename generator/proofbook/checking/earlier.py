@@ -93,8 +93,10 @@ class EarlierCards:
                 if found.facts.get("earlier", "").upper() == card.upper() and (is_merged or identity(found) in current):
                     yield found, decision
 
-    def agreed_for(self, seal: EarlierSeal) -> list[Finding]:
-        return [found for found, _ in self.agreed(seal.card, seal.run.parent, read_decisions(seal.run.parent))]
+    def agreed_for(self, seal: EarlierSeal, *, merged: bool = False) -> list[Finding]:
+        folder = seal.run.parent
+        given = [each for each in read_decisions(folder) if not merged or self._reviewers.is_in_base(each, folder)]
+        return [found for found, _ in self.agreed(seal.card, folder, given)]
 
     def _removal_identities(self, key: str) -> set[tuple[str, ...]]:
         return set(map(identity, self._tree.masker.clear([*self._removal_findings(key, "")]).value))
@@ -174,7 +176,7 @@ class EarlierCards:
         return bool(outcome and outcome.is_in_base) and self._is_reworked(key)
 
     def _is_reworked(self, key: str) -> bool:
-        return key in self._work.in_name or key in self._work.workers
+        return key in self._work.subjects
 
 
 def _names(tests: Sequence[Citing]) -> list[str]:

@@ -258,7 +258,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
     ),
     "failed-criterion-gone": (
         "criteria-weakened",
-        "This criterion failed, and was then removed or reworded: {text}",
+        "This criterion failed or was rejected, and was then removed or reworded: {text}",
         "Restore it and make it pass, or " + _ASK,
     ),
     "policy-loosened": ("policy-loosened", "This branch loosens the rules: `{change}`.", "Undo that, or " + _ASK),

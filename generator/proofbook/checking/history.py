@@ -10,7 +10,7 @@ from proofbook.evidence.pictures import without_pictures
 from proofbook.git import net
 from proofbook.git.base import BaseBranch
 from proofbook.git.diff import Differ, Stretch
-from proofbook.git.history import Mainline, blobs_in_history, commits_by_card, commits_outside
+from proofbook.git.history import Mainline, blobs_in_history, commits_by_card, commits_outside, find_commits
 from proofbook.git.patches import Edit
 from proofbook.model.cards import Card
 from proofbook.model.change import Change, Commit
@@ -29,6 +29,7 @@ class History:
         self._edits: dict[str, list[Edit]] = {}
         self._by_commit: dict[tuple[str, bool], list[Edit]] = {}
         self._ancestors: dict[str, KeysView[str]] = {}
+        self._found: dict[str, Commit] = {}
         self._blobs: dict[str, frozenset[str]] = {}
 
     @cached_property
@@ -69,6 +70,33 @@ class History:
         if tip not in self._ancestors:
             self._ancestors[tip] = dict.fromkeys(self.repo.lines("rev-list", tip, "--")).keys()
         return self._ancestors[tip]
+
+    def brought_by(self, merges: Sequence[Commit]) -> list[list[Commit]]:
+        """The commits of each merged branch, oldest first. What it had merged into itself is left out."""
+        lines = []
+        for merge in merges:
+            line, name = [], merge.parents[1]
+            while name in self._first_parents and name not in self._own_line:
+                line.append(name)
+                name = self._first_parents[name]
+            lines.append(line[::-1])
+        self._found |= find_commits(self.repo, {name for line in lines for name in line} - self._found.keys())
+        return [[self._found[name] for name in line] for line in lines]
+
+    @cached_property
+    def _first_parents(self) -> dict[str, str]:
+        rows = map(str.split, self.repo.lines("rev-list", "--parents", self.repo.head, "--"))
+        return {name: "".join(parents[:1]) for name, *parents in rows}
+
+    @cached_property
+    def _own_line(self) -> set[str]:
+        """The commits that were made on what is checked out, or on the base, and not merged into it."""
+        found = set()
+        for name in (self.repo.head, *([self.base.found.fork] if self.base.found else ())):
+            while name and name not in found:
+                found.add(name)
+                name = self._first_parents.get(name, "")
+        return found
 
     def blobs(self, tip: str) -> frozenset[str]:
         if tip not in self._blobs:

@@ -72,11 +72,28 @@ class SealedWork:
     @cached_property
     def _plain(self) -> list[Commit]:
         sizes = (1,) if self._history.repo.unknown else (0, 1)
-        return [commit for commit in self._history.here(self._card) if len(commit.parents) in sizes]
+        brought = dict(zip(self.merges, self._history.brought_by(self.merges), strict=True))
+        found: dict[str, Commit] = {}
+        for commit in self._history.here(self._card):
+            for each in brought.get(commit, ()):
+                if found.pop(each.hash, None) or self._names_none(each):
+                    found[each.hash] = each
+            found[commit.hash] = commit
+        return [commit for commit in found.values() if len(commit.parents) in sizes]
+
+    @cached_property
+    def merges(self) -> list[Commit]:
+        """Of the card's own branch, whose commits are the card's unless they name another."""
+        merges = (commit for commit in self._history.here(self._card) if len(commit.parents) > 1)
+        return [m for m in merges if self._record.version > 1 and self._is_in(m.subject.partition(" into ")[0])]
+
+    def _names_none(self, commit: Commit) -> bool:
+        return not ids_in(f"{commit.subject}\n{commit.body}", self._history.known)
 
     @cached_property
     def _later(self) -> list[Commit]:
-        return [commit for commit in self.unlisted if self._record.version > 1 and self._is_in(commit.subject)]
+        here = set(self._history.here(self._card))
+        return [c for c in self.unlisted if self._record.version > 1 and (self._is_in(c.subject) or c not in here)]
 
     @cached_property
     def _differing(self) -> dict[str, list[tuple[Commit, Edit]]]:
@@ -203,6 +220,7 @@ class SealedWork:
 
 def read_together(seals: Sequence[SealedWork], history: History) -> None:
     """Ask git at once for the commits that these seals will be held against."""
+    history.brought_by([merge for seal in seals for merge in seal.merges])
     history.edits_by_commit([commit for seal in seals for commit in seal.unlisted], patches=False)
     history.edits_by_commit([commit for seal in seals for commit in seal.to_weigh], patches=True)
 

@@ -14,7 +14,6 @@ from proofbook.checking.earlier_seals import EarlierSeal
 from proofbook.model.branch import CardOutcome, Citing, Held, RemovedTest
 from proofbook.model.evidence import Recording
 from proofbook.model.tests import Case
-from proofbook.store.decisions import path_of, read_decisions
 from proofbook.store.outcomes import BranchOutcomes
 
 _MESSAGE_CHARACTERS = 600
@@ -93,7 +92,9 @@ class _Comparison:
         if prover and not attempts.may_share_tests(prover, self._run):
             return (), None
         if named := self._by_name.get(test.key):
-            return [each for each in named if each.file == case.file] or named, None
+            found = [each for each in named if each.file == case.file] or named
+            is_skipped = all(each.outcome == "skipped" for each in found) and changed.set_up_skips_more
+            return found, RemovedTest(test, "skipped") if is_skipped else None
         if unloaded := [each for each in self._failed if each.stands_for(case)]:
             return unloaded, None
         if (edits := changed.since_fork) and (found := edits.successors(case, self._cases)):
@@ -116,15 +117,7 @@ class _Comparison:
             return found, RemovedTest(test, fate.kind, fate.state, fate.was, fate.now)
         if found or at_fork != "kept" or not (is_due and earlier.has_changed_code):
             return found, None
-        folder, merged = seal.run.parent, base.fork
-        given = [
-            d
-            for d in read_decisions(folder)
-            if earlier.base.name_of(path_of(folder, d)) in earlier.base.listing(merged)
-        ]
-        agreed = {
-            name for each, _ in earlier.agreed(seal.card, folder, given) for name in each.facts["criteria"].split()
-        }
+        agreed = {name for each in earlier.agreed_for(seal, merged=True) for name in each.facts["criteria"].split()}
         return (), None if agreed.issuperset(test.criteria) else RemovedTest(test, "dropped")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from proofbook import files
 from proofbook.checking import attempts
 from proofbook.checking.binding import reworded
+from proofbook.checking.deciding import in_order
 from proofbook.checking.findings import finding
 from proofbook.errors import ProofbookError
 from proofbook.git.base import BaseBranch
@@ -68,12 +69,16 @@ def _lost(card: Card, criterion: Criterion, successor: Criterion | None) -> Find
 
 
 def _failed(store: CardStore) -> dict[str, str]:
-    """By hash, the words of each criterion that failed when it was last tried."""
+    """By hash, the words of each criterion that failed when it was last tried, or is in a run that stands rejected."""
     last, failed = store.last_record, {}
     rulings = last.judgement.criteria if last else ()
     if last:
         failed = {f.facts["hash"]: f.facts["text"] for f in last.judgement.findings if f.cause == _AFTER_FAILING}
         failed |= {ruling.hash: ruling.text for ruling in rulings if ruling.status == "fail"}
+    decisions = in_order([each for each in store.decisions if each.subject.upper() in ("", store.card.id.upper())])
+    if decisions and decisions[-1].decision == "rejected":
+        rejected = (store.record(run) for run in store.own_runs if run.name == decisions[-1].run)
+        failed |= {ruling.hash: ruling.text for record in rejected if record for ruling in record.judgement.criteria}
     words, sealed = {ruling.hash: ruling.text for ruling in rulings}, {r.id for r in (last.recordings if last else ())}
     for recording in (r for r in store.recordings if r.id not in sealed and r.exit_code is not None):
         failures = () if recording.expected_exit else recording.failed_tests  # else it is a reproduction

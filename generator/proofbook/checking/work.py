@@ -117,6 +117,12 @@ class Work:
         return ids_in(self.branch, known) if self.branch else []
 
     @cached_property
+    def subjects(self) -> set[str]:
+        """The cards that the work is about, less those that a commit names only after another."""
+        firsts = ((commit, key) for commit in self.commits for key in ids_in(commit.subject, self._catalog.ids)[:1])
+        return {*self.in_name, *(key for commit, key in firsts if self.changes_code(commit, key))}
+
+    @cached_property
     def owners(self) -> list[str]:
         """The cards that take in what names no card."""
         return self.in_name or (self.workers if self.branch is not None and len(self.workers) == 1 else [])

@@ -12,6 +12,7 @@ from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, 
 
 _SCOPES = (*FUNCTIONS, "class", "file")
 _SET_UP = r"(?i)^(?:async)?(?:test\.)?(?:set_?up|before|init|testinit|onetimesetup)"
+_MODULE = r"""^from\s+[\w.]*?(\w+)\s+import|([\w-]+)(?:\.\w+)?['"]"""
 _HANDLES = ("t", "b", "tb", "_")  # what a runner hands to a test; calls on it give no value
 
 
@@ -33,11 +34,19 @@ class Bindings:
         self._found: dict[Syntax, list[Binding]] = {}
 
     @cached_property
+    def _imports(self) -> list[str]:
+        found = self.outline.root.walk(_may_import)
+        return [each.source for each in found if each.kind == "import" or _is_required(each)]
+
+    @cached_property
     def imported(self) -> frozenset[str]:
-        statements = [
-            each for each in self.outline.root.walk(_may_import) if each.kind == "import" or _is_required(each)
-        ]
-        return frozenset(words(" ".join(each.source for each in statements)))
+        return frozenset(words(" ".join(self._imports)))
+
+    @cached_property
+    def modules(self) -> dict[str, str]:
+        """For each name that is imported from a module, the last part of that module's name."""
+        found = ((statement, re.search(_MODULE, statement)) for statement in self._imports)
+        return {name: module[1] or module[2] for statement, module in found if module for name in words(statement)}
 
     @cached_property
     def aliases(self) -> frozenset[tuple[str, str]]:

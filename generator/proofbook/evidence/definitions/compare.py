@@ -30,9 +30,17 @@ class Comparison:
 
     @cached_property
     def doubled(self) -> set[str]:
-        """Names of the code under test that the file now imports from test code."""
+        """Names of the code under test that the file now imports from test code, or that now mean a namesake."""
         was, now = self._old.bindings.imported, self._new.bindings.imported
-        return {name for name in self._after.doubles(now - was) & was if not self._before.helper(name)}
+        doubles = {name for name in self._after.doubles(now - was) & was if not self._before.helper(name)}
+        return doubles | set(filter(self._means_namesake, was & now))
+
+    def _means_namesake(self, name: str) -> bool:
+        """Whether another module defines it, and the one that it came from has not given it up."""
+        was, now = self._old.bindings.modules.get(name), self._new.bindings.modules.get(name)
+        if not (was and now) or was == now or not self._after.module_defines(now, name):
+            return False
+        return self._before.module_defines(was, name) is None or bool(self._after.module_defines(was, name))
 
     def lost(
         self, old: Sequence[Syntax], new: Sequence[Syntax], tops: tuple[Syntax | None, Syntax | None] = (None, None)

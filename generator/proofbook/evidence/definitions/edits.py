@@ -128,7 +128,10 @@ class DefinitionEdits:
         for new in namesakes:
             if self._is_untouched(old, new) or self._judged(old, new).kind == "kept":
                 return Fate("kept", new.path), new
-        others = _as_collected(old, self._likely_heirs(old))
+        # A test that kept its name is that test, unless names were shifted among the file's tests.
+        shapes = {each.shape for each in self._before.index.in_file(old.path) if each is not old} - {old.shape}
+        is_there = any(new.shape not in shapes for new in namesakes)
+        others = [] if is_there else _as_collected(old, self._likely_heirs(old))
         for new in others:
             if self._judged(old, new).kind == "kept" and self._does_as_much(old, new):
                 return Fate("kept", new.path), new

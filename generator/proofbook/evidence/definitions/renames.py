@@ -26,6 +26,12 @@ class Version:
             self._defines[name] = any(name in self._defined_in(file) for file in self._spelling(name))
         return self._defines[name]
 
+    def module_defines(self, module: str, name: str) -> bool | None:
+        """None if no file here is that module."""
+        paths = [path for path in self.index.sources if splitext(basename(path))[0] == module]
+        files = filter(None, map(self.index.checks_of, paths))
+        return any(name in self._defined_in(file) for file in files) if paths else None
+
     def helper(self, name: str) -> tuple[Checks, list[Binding]] | None:
         """The one file of test code that gives this name a value at its top level."""
         files = (file for file in self._spelling(name) if is_test_file(file.outline.path))
