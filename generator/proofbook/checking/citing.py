@@ -29,8 +29,9 @@ def by_name(cases: Sequence[Case]) -> dict[str, list[Case]]:
     """Every name that reaches a case. A name without parameters reaches all of them."""
     index = defaultdict(list)
     for case in cases:
+        suite, file = case.suite, _file_of(case)
         for name in {case.name, function_name(case)}:
-            for key in {name, f"{case.suite}::{name}", f"{case.suite}.{name}", f"{_file_of(case)}::{name}"}:
+            for key in {name, f"{suite}::{name}", f"{suite}.{name}", f"{file}::{name}"}:
                 index[key].append(case)
     return dict(index)
 

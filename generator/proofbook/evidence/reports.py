@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Set
 from contextlib import suppress
+from functools import cache
 from xml.etree.ElementTree import Element
 
 from msgspec import Struct
@@ -67,6 +68,8 @@ def is_report(head: bytes) -> bool:
 
 def rewrite_report(data: bytes, change: Callable[[str], str]) -> bytes:
     """The report with `change` applied to each of its texts, and the same outcomes. The same bytes if none changed."""
+
+    change = cache(change)
 
     def change_named(value: str, name: str) -> str:
         value = change(value)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Set
+from functools import cache
 from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
 from proofbook.escapes import without_any_escapes
@@ -64,12 +65,16 @@ def rewrite(text: str, change: Callable[[str, str], str], words: Set[str], keys:
     if root is None:
         return None
 
+    is_changed = False
+
+    @cache  # suites, times and white space recur
     def changed(value: str, name: str = "") -> str:
+        nonlocal is_changed
         plain = without_any_escapes(value)
         result = change(plain, name)
+        is_changed |= result != plain
         return value if result == plain else result
 
-    before = tostring(root, encoding="unicode")
     names: dict[Element, str] = {}
     for element in root.iter():
         if element.tag == "Property" and (held := element.find("Value")) is not None:
@@ -81,12 +86,12 @@ def rewrite(text: str, change: Callable[[str, str], str], words: Set[str], keys:
                 element.set(key, changed(value, name if key == "value" else key))
         element.text = element.text and changed(element.text, name)
         element.tail = element.tail and changed(element.tail)
-    after = tostring(root, encoding="unicode")
     # The parser passes over comments. They go if they hold something to change.
     start = root_at(text)
     asides = [text[:start], *re.findall(r"(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)", text[start:])]
-    if after == before and all(change(aside, "") == aside for aside in asides):
+    if not is_changed and all(change(aside, "") == aside for aside in asides):
         return text
+    after = tostring(root, encoding="unicode")
     return f'<?xml version="1.0" encoding="utf-8"?>\n{re.sub(_ILLEGAL_CHARACTER, "", after)}\n'
 
 
