@@ -153,7 +153,7 @@ def test_a_card_in_a_folder_whose_name_is_not_utf8_is_attested(box, launch):
     (box.roll / "features/payments").rename(box.roll / "features" / LATIN)
     assert launch(box, "attest", CARD).code == 0
     assert launch(box, "audit").code == 0
-    assert [epic.name for epic in (box.roll / "features").iterdir()] == [LATIN]
+    assert [epic.name for epic in (box.roll / "features").iterdir() if epic.is_dir()] == [LATIN]
 
 
 @pytest.mark.parametrize("kept", ["{", "}", "退"])

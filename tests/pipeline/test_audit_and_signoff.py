@@ -123,14 +123,11 @@ def test_a_decision_is_appended_outside_the_run_and_the_last_one_counts(sealed):
     assert "too slow" in (site / f"cards/{CARD}.html").read_text()
 
 
-def test_a_newer_run_or_another_record_needs_a_new_decision(sealed):
+def test_a_run_of_other_work_needs_a_new_decision(sealed):
     sealed.run("approve", CARD)
-    record = sealed.folder() / OPEN_RUN / "review.json"
-    record.write_text(record.read_text() + "\n")
-    assert sealed.ask("runs", "wait", CARD, "--timeout", "0").error == "WAIT_TIMEOUT"
-    sealed.run("approve", CARD)
-    sealed.open()
-    sealed.attest()
+    sealed.commit(f"{CARD}: raise the limit", {f"refunds/{CARD}.py": "LIMIT = 2\n"})
+    sealed.record("--ac", 1, "--ac", 2)
+    assert sealed.attest().code == 0
     assert sealed.ask("runs", "wait", CARD, "--timeout", "0.3").error == "WAIT_TIMEOUT"
     assert sealed.ask("approve", CARD, "--run", OPEN_RUN).error == "RUN_SUPERSEDED"
     assert [run["decision"] for run in sealed.ask("runs", "list").json["runs"]] == [None, "approved"]

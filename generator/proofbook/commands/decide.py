@@ -19,7 +19,6 @@ from proofbook.site.refresh import refresh_card
 from proofbook.steps.branch import branch_basis, branch_status, own_decisions
 from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
-from proofbook.steps.run_page import renew_page
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import status_of
 from proofbook.store import decisions
@@ -68,7 +67,6 @@ def decide(project: Snapshot, card_id: str, request: DecisionRequest, run: str |
         offer_stores(project, [writer.store])
     _tell_earlier_cards(project, made)
     status = status_of(project, CardStore(project.layout, card, project.checkout), past.history)
-    renew_page(project, status, past)
     refresh_card(project, status, past)
     return Decided(card.id, made.run, status.gate_judgement, made)
 

@@ -94,8 +94,8 @@ def text_record(
 
 
 def kept_with_run(page: ReviewPage) -> ReviewPage:
-    """The page in a run's folder lies beside the whole files, so it need not say what was cut."""
-    return replace(page, cuts=())
+    """The page in a run's folder is not made again for each decision. Of those, only a rejection must show on it."""
+    return replace(page, cuts=(), sign_offs=page.sign_offs[-1:] if page.standing == "rejected" else ())
 
 
 def picture_files(status: CardStatus, cleared: Clearance, page: int = 0) -> list[PictureFile]:
