@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from proofbook.model.cards import Criterion
-from proofbook.sources import items
+from proofbook.sources import items, labels
 from proofbook.sources.blocks import LABEL_LEVEL, Line
 from proofbook.sources.labels import Label, Meaning, OwnNames, bare_name, hints_at_criteria, label_of, meaning_of
 from proofbook.sources.siblings import Role, Siblings
@@ -19,6 +20,7 @@ _NO_CRITERION = re.compile(r"(?i)\W*+(?:tbd|todo|none|n/a|待定|无)?\W*+|[(（
 _REFERENCES = re.compile(r"(?i)(?>(?:ac|[#,\s-])*)\d(?>(?:ac|[#\d,\s-])*)")  # `AC: 1, 2` under a task
 _ROW_LABEL = re.compile(rf"(?i)[*_`]*+(?:AC[-_ ]?|#)?\d[\d.]*+[a-z]?[*_`]*+|{TICK}")
 _PROGRESS_HEADER = re.compile(r"(?i)\W*(?:status|state|done|result|met|verified|状态|狀態|结果|完成)\W*")
+_LEAD = re.compile(r".{1,60}[:：][*_]?|([*_])[^*_]{1,60}\1")
 _HASH_NUMBER = re.compile(r"#(\d+)\s+")
 
 
@@ -36,6 +38,7 @@ class _Draft(Struct):
     level: int = LABEL_LEVEL  # of the heading that is its title
     counts: bool = True  # False for an item that is held only so that those nested in it are passed over too
     stray: bool = False  # outside any criteria section, so it counts only where no section gives criteria
+    after_checklist: bool = False  # a plain item under a label that follows checkboxes
     index: int = 0  # of its first line
 
 
@@ -47,6 +50,7 @@ class _Section(Struct):
     takes: Literal["all", "checkboxes", "nothing"] = "all"
     filled: bool = False
     checklist: bool = False
+    after_checklist: bool = False  # its current label follows checkboxes
     in_passing: bool = False  # a bare `Criteria:` among notes, which may be of anything
     grouped_by: int = 0  # the level of a heading or label that came before its first item
 
@@ -70,7 +74,8 @@ def read_criteria(lines: Sequence[Line], card: str, own: OwnNames) -> Reading:
 def _texts(drafts: list[_Draft]) -> list[str]:
     marks = [_HASH_NUMBER.match(draft.lines[0]) for draft in drafts]
     # `#12` is a label in a list that is numbered so, and else may name an issue.
-    numbered = len(marks) > 1 and all(marks)
+    of_list = [mark for draft, mark in zip(drafts, marks, strict=True) if mark or not draft.after_checklist]
+    numbered = len(of_list) > 1 and all(of_list)
     texts = []
     for number, (draft, mark) in enumerate(zip(drafts, marks, strict=True), 1):
         text = "\n".join(draft.lines)
@@ -91,10 +96,12 @@ class _Reader:
         self._heading = Line(0, "heading", "")
         self._shut: tuple[int, Meaning] | None = None  # the level and kind of a part that holds no criteria
         self._after_gap = True
+        self._after_notes = False  # the last item was passed over for its label
         self._margin: int | None = None  # by how much the open criterion's further lines are indented
         self._header: tuple[str, ...] = ()
         self._rows_are_criteria = False
-        for line in lines:
+        for line, following in zip_longest(lines, lines[1:]):
+            self._before_gap = following is None or following.kind == "blank"
             self._read(line)
 
     def _read(self, line: Line) -> None:
@@ -183,16 +190,20 @@ class _Reader:
 
     def _divide(self, section: _Section, name: str, meaning: Meaning, level: int) -> None:
         """A sub-heading or a later label: decide which of the items below it are still criteria."""
-        is_label, is_aside = level == LABEL_LEVEL, meaning in ("aside", "tasks")
+        is_label, is_aside = level == LABEL_LEVEL, meaning in ("aside", "tasks", "never", "done")
         if not section.filled and level > section.level and not (is_aside and section.labelled):
             section.grouped_by = section.grouped_by or level
-        if is_label or section.labelled:
-            is_group = not section.checklist and (section.grouped_by == level or not (section.labelled or is_aside))
-        else:
+        is_like_first = section.grouped_by == level
+        if not (is_label or section.labelled):
             is_group = True
+        elif is_aside or (section.checklist and labels.is_like_aside(name)):
+            is_group = is_like_first and not section.checklist
+        else:
+            # A label ends no heading's section, but it stands beside a criteria label as the spec's next part.
+            is_group = is_like_first or not section.labelled or (is_label and labels.names_more_criteria(name))
         takes_checkboxes = is_label or section.checklist or not section.filled or not section.labelled
         section.takes = "all" if is_group else "checkboxes" if takes_checkboxes else "nothing"
-        section.group = name
+        section.group, section.after_checklist = name, is_label and section.checklist
 
     def _read_text(self, line: Line) -> None:
         section, current = self._section, self._open
@@ -208,6 +219,8 @@ class _Reader:
         is_listed = item and (item.ticked or (section and section.indent < 0 and section.takes == "all"))
         is_criterion = is_listed or (item and item.form == "titled")
         label = None if is_criterion else label_of(item.text if item else line.text, self._own)
+        if not (label or item) and (lead := self._ends_notes(line)):
+            label = Label(lead, meaning_of(lead, self._own), "")
         if label and not label.rest and line.index in self._roles:
             label = structs.replace(label, meaning="criteria")
         if label and label.meaning == "criteria" and not _REFERENCES.fullmatch(label.rest):
@@ -222,6 +235,13 @@ class _Reader:
             self._read_item(items.ListItem("titled", line.text), line)
         else:
             self._open = None
+
+    def _ends_notes(self, line: Line) -> str:
+        """Under a criteria heading, the words of a line that leads into another list after a list of notes."""
+        section = self._section
+        if not (section and not section.labelled and self._after_notes and (found := _LEAD.fullmatch(line.text))):
+            return ""
+        return found[0].strip("*_:： ")
 
     def _is_wrapped(self, line: Line) -> bool:
         return not self._after_gap and not line.text.startswith("</")
@@ -248,16 +268,19 @@ class _Reader:
             self._add(_Draft("listed", [item.text], self._section.group, line.indent))
 
     def _read_label(self, label: Label) -> None:
-        self._open = None
+        self._open, self._after_notes = None, False
         if self._shut and self._shut[0] == LABEL_LEVEL:
             self._shut = None
         if label.meaning in ("done", "never") and not label.rest:
             self._shut = self._shut or (LABEL_LEVEL, label.meaning)
             return
         self.promised |= not self._shut and hints_at_criteria(label.name)
-        # A label with its own text is a remark between the items of a plain list.
-        if self._section and (self._section.checklist or not label.rest):
-            self._divide(self._section, label.name, label.meaning, LABEL_LEVEL)
+        if not (section := self._section):
+            return
+        # A label with its own text is a remark between items, unless it leads into a list.
+        leads = section.labelled or not self._before_gap or label.rest.endswith((":", "："))
+        if not label.rest or (section.checklist and leads):
+            self._divide(section, label.name, label.meaning, LABEL_LEVEL)
 
     def _read_item(self, item: items.ListItem, line: Line) -> None:
         section, current = self._section, self._open
@@ -266,16 +289,18 @@ class _Reader:
         if current and current.form == "titled" and not numbered and items.is_title(current.lines[0]):
             self._extend(line)
         elif self._shut or not section:
-            self._open = None
+            self._open, self._after_notes = None, bool(self._shut and self._shut[0] == LABEL_LEVEL)
             if item.form == "titled" and not self._shut:
                 self._add(_Draft("titled", [item.text], "", line.indent, stray=True))
         elif current and not item.ticked and line.text[0] in "-*+" and items.is_next_step(item.text, current.lines):
             current.lines.append(item.text)
         elif section.takes == "all" or (section.takes == "checkboxes" and (item.ticked or numbered)):
+            is_later = section.after_checklist and not item.ticked
             section.checklist |= item.ticked
-            self._add(_Draft(item.form, [item.text], section.group, line.indent))
+            self._add(_Draft(item.form, [item.text], section.group, line.indent, after_checklist=is_later))
         else:
             self._open = _Draft("listed", [item.text], "", line.indent, counts=False)
+            self._after_notes = True
 
     def _read_row(self, line: Line) -> None:
         section = self._section
@@ -299,6 +324,7 @@ class _Reader:
 
     def _add(self, draft: _Draft) -> None:
         self.drafts.append(draft)
+        self._after_notes = False
         self._open, self._margin, draft.index = draft, None, self._index
         if self._section:
             draft.stray |= self._section.in_passing

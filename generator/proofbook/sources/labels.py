@@ -81,6 +81,14 @@ def _names_criteria(name: str) -> bool:
     return False
 
 
+def is_like_aside(name: str) -> bool:
+    return re.fullmatch(words.LIKE_ASIDE, bare_name(name)) is not None
+
+
+def names_more_criteria(name: str) -> bool:
+    return re.fullmatch(words.MORE_CRITERIA, bare_name(name)) is not None
+
+
 def hints_at_criteria(title: str) -> bool:
     return _LIKE_CRITERIA.search(title.lower()) is not None
 

@@ -49,6 +49,16 @@ ASIDE = _any(
     r"(?:open )?questions|implementation(?: \w+)?|user story|备注|備註|说明|說明|依赖|依賴|文件|参考|用户故事",
     r"비고|참고|notas?|remarques?|hinweise?|notizen|примечани[ея]|заметки",
 )
+# After checkboxes, plain bullets under these are notes too.
+LIKE_ASIDE = _any(
+    r"hints?|tips?|background|rationale|assumptions|see also|not in scope|notes? (?:for|on|to) .+",
+    r"related(?: cards| issues| stories| work)?|files (?:to \w+|\w+ed)|\w+ed files",
+)
+# Beside a criteria label, these go on with its criteria.
+MORE_CRITERIA = _any(
+    r"(?:edge|corner|error|failure|negative|boundary)[ -](?:cases?|handling|paths?|conditions|scenarios?)(?: .+)?",
+    r"(?:happy|unhappy|sad) paths?|errors|(?:边界|邊界|异常|異常)(?:情况|情況|条件|條件|场景|場景|处理|處理)",
+)
 REQUIREMENTS = (
     r"requirements|user stories|需求|要件|요구 ?사항|requisitos|requerimientos|exigences|anforderungen|требования"
 )
