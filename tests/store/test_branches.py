@@ -223,6 +223,7 @@ def test_a_failure_recorded_in_a_run_that_another_branch_seals_is_not_lost(box, 
 
 
 def test_a_stashed_failure_comes_back_to_a_run_that_was_sealed_meanwhile(box):
+    box.write("till.py", "BALANCE = -1\n")
     box.record("--ac", 1, script="raise SystemExit(1)")
     box.git("stash", "--quiet", "--include-untracked")
     box.record("--ac", 1)

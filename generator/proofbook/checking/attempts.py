@@ -53,6 +53,11 @@ def is_replaced(recording: Recording) -> bool:
     return _ITSELF in recording.set_aside
 
 
+def is_failure(recording: Recording) -> bool:
+    """Tests fail on purpose in a command that is expected to."""
+    return not recording.succeeded or (has_failed(recording) and not recording.expected_exit)
+
+
 def has_failed(recording: Recording) -> bool:
     return not recording.succeeded or bool(recording.failed_tests or recording.unreported)
 

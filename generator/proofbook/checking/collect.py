@@ -126,8 +126,8 @@ class Evidence:
             file = examine(place.path, name, command_output=bool(recording and recording.log == place.name))
             file = as_recorded(file, recording, self._masker)
         else:
-            assert place.sealed and place.run
-            record = self.store.record(place.run)
+            assert place.sealed
+            record = self.store.record(place.run) if place.run else None
             file = remembered(place.sealed, record.judgement if record else None)
         exhibit = replace(file.exhibit, path=name, outdated_by=())
         if recording and place.path and exhibit.sha256 != recording.hashes[place.name]:

@@ -83,13 +83,11 @@ def _failures(
 ) -> list[Recording]:
     sealed = {recording.id for recording in record.recordings}
     waiting = (r for each in store.own_runs if each.kind == "open" or each is run for r in store.waiting_in(each))
-    if not (failed := {recording.id for recording in waiting if _has_failed(recording)} - sealed):
+    if not (
+        failed := {recording.id for recording in (*waiting, *store.set_aside) if attempts.is_failure(recording)}
+        - sealed
+    ):
         return []
     evidence = Evidence(store, spec, runs.open_run(store.own_runs), None, history.repo, history.tree.masker)
     is_open = bool(attempts.open_failures(evidence.recordings))  # a run that leaves a failed test out mends nothing
     return [r for r in evidence.recordings if r.id in failed and (is_open or not (r.superseded or r.mended))]
-
-
-def _has_failed(recording: Recording) -> bool:
-    """Tests fail on purpose in a command that is expected to."""
-    return not recording.succeeded or (attempts.has_failed(recording) and not recording.expected_exit)

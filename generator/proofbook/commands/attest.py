@@ -5,7 +5,7 @@ from pathlib import Path
 
 from proofbook.site.refresh import refresh_card
 from proofbook.steps.attest import Attested, attest_card
-from proofbook.steps.offer import offer_the_rest
+from proofbook.steps.offer import offer_the_rest, tell_of_held_documents
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import Snapshot
 
@@ -19,5 +19,6 @@ def attest(project: Snapshot, card_id: str, run_dir: Path | None = None, traces:
     project.theme.load()
     attested = attest_card(project, card, past, run_dir, traces)
     offer_the_rest(project, [card])
+    tell_of_held_documents(project)
     refresh_card(project, attested.status, past, attested.page)
     return attested

@@ -16,6 +16,7 @@ from proofbook.steps.branch import BranchStatus, branch_status, with_cards
 from proofbook.steps.execution import Invocation
 from proofbook.steps.in_play import work_in_play
 from proofbook.steps.intake import Watch
+from proofbook.steps.offer import tell_of_held_documents
 from proofbook.steps.recording import RecordRequest, record_cards
 from proofbook.steps.snapshot import Snapshot
 
@@ -31,6 +32,7 @@ def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *,
     before.notices.warnings += before.catalog.problems
     named = list(dict.fromkeys(map(before.catalog.find, card_ids)))
     if not (invocation.command or invocation.reports):
+        tell_of_held_documents(before)
         return Verified(branch_status(before, named))
     for report in () if invocation.command else invocation.reports:
         if not Watch(report, is_supplied=True).look()[0]:
@@ -42,6 +44,7 @@ def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *,
     recorded = record_cards(before, cards, RecordRequest(invocation, replace=replace))
     project, execution = recorded.after, recorded.execution
     attested = [attest_card(project, card, recorded.past) for card in work.cards]
+    tell_of_held_documents(project)
     if recorded.shifted:
         refresh_site(project)
     for each in attested:

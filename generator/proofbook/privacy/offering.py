@@ -14,6 +14,7 @@ from proofbook import files
 from proofbook.errors import ProofbookError
 from proofbook.git import ignores
 from proofbook.git.repo import Repo
+from proofbook.model.evidence import Recording
 from proofbook.model.settings import Policy
 from proofbook.privacy import inspection
 from proofbook.privacy.clearance import PictureGate
@@ -26,10 +27,10 @@ from proofbook.store import ignoring, offers, runs, shared_list
 from proofbook.store.card import CardStore
 from proofbook.store.generated import Exclusions
 from proofbook.store.ignoring import RunNote
-from proofbook.store.recordings import RECORDING_ID
+from proofbook.store.recordings import RECORDING_ID, note_name
 from proofbook.store.runs import Run
 from proofbook.store.unseen import UnseenFiles, is_picture_name
-from proofbook.store.writer import make_read_only
+from proofbook.store.writer import ATTRIBUTES, make_read_only
 
 Hold = Literal["", "picture", "secret"]  # why a file stays out of git
 
@@ -73,11 +74,18 @@ class Offerer:
     def ignored(self, paths: Collection[Path]) -> set[Path]:
         """Those that the project's own rules keep out of git. Their symlinks are resolved already."""
         if unknown := [path for path in paths if path not in self._ignored and not self.is_tracked(path)]:
-            found = ignores.ignored_by(
-                self._repo, unknown, lambda t: shared_list.without_list(ignoring.without_ours(t))
-            )
+            found = self._ignored_by_project(unknown)
             self._ignored.update({path: path in found for path in unknown})
         return {path for path in paths if self._ignored.get(path)}
+
+    def _ignored_by_project(self, paths: Collection[Path]) -> set[Path]:
+        return ignores.ignored_by(self._repo, paths, lambda t: shared_list.without_list(ignoring.without_ours(t)))
+
+    def offer_pending(self, run: Path, pending: Recording) -> None:
+        """Its note is masked and its log stays empty. The card's lock must be held."""
+        paths = {run.resolve() / name: name for name in (note_name(pending), pending.log, ATTRIBUTES)}
+        names = (paths[path] for path in paths.keys() - self._ignored_by_project(paths))
+        ignoring.offer_only(run, [*ignoring.offered(run), *names], ignoring.read_note(run) or RunNote())
 
     def is_tracked(self, path: Path) -> bool:
         return str(path) in self.git_files.tracked
@@ -182,9 +190,17 @@ class Offerer:
 
     def _keep_copy(self, document: Path) -> None:
         """Git overwrites an ignored file without asking, when a pull brings one of that name."""
-        name = self._masker.mask(f"{document.parent.name}/{document.name}")
-        with files.replacing(files.self_ignoring(self._layout.cache) / "held" / name) as copy:
+        files.self_ignoring(self._layout.cache)
+        with files.replacing(self._copies / self._masker.mask(f"{document.parent.name}/{document.name}")) as copy:
             inspection.write_copy(document, "log", self._masker, copy)
+
+    @property
+    def _copies(self) -> Path:
+        return self._layout.cache / "held"
+
+    def names_once_held(self) -> set[str]:
+        """Of the documents that were ever held back here, each with its folder's name."""
+        return {path.relative_to(self._copies).as_posix() for path in self._copies.glob("*/*")}
 
     def _present(self, store: CardStore, run: Run) -> dict[str, Path]:
         try:
@@ -274,9 +290,10 @@ class Offerer:
             self._notices.warn(news)
         for path in untracked:
             if holds[path] == "secret":
+                lack = ", and a clone will judge its card without it" if inspection.is_document(path) else ""
                 self._notices.warn(
-                    f"{names[path]} holds a secret, so git is not offered it. Take the secret out, or if it is none, "
-                    "add it to `masking.exceptions` in policy.yaml."
+                    f"{names[path]} holds a secret, so git is not offered it{lack}. Take the secret out, or if it is "
+                    "none, add it to `masking.exceptions` in policy.yaml."
                 )
         if tracked := [name for path, name in names.items() if self.is_tracked(path)]:
             listed = ", ".join(tracked[:3]) + (", …" if tracked[3:] else "")

@@ -91,7 +91,7 @@ def announce(layout: Layout, invocation: Invocation, masker: Masker) -> Recordin
         id=name,
         command=command,
         identity=hashlib.sha256(masked.encode()).hexdigest()[:12],
-        unmasked=hmac.new(_local_key(layout) if has_secret else b"", whole.encode(), "sha256").hexdigest()[:12],
+        unmasked=hmac.new(local_key(layout) if has_secret else b"", whole.encode(), "sha256").hexdigest()[:12],
         folder="" if folder == "." else masker.mask(folder.encode(errors="replace").decode().replace(os.sep, "/")),
         scope=tuple(map(masker.mask, _scope(layout, words, invocation.reports))),
         asked=tuple(masker.mask(os.path.normpath(name).encode(errors="replace").decode()) for name in asked),
@@ -197,7 +197,7 @@ def _end_of(log: Path) -> str:
         return stream.read().decode(errors="replace")
 
 
-def _local_key(layout: Layout) -> bytes:
+def local_key(layout: Layout) -> bytes:
     """A plain hash of a command would let a weak password in it be guessed, so this key never leaves the machine."""
     with files.locked(layout.cache, "command-key", path := layout.cache / "command-key"):
         if not path.is_file():

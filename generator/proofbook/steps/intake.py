@@ -4,7 +4,6 @@ import glob
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from proofbook.evidence import combined
 from proofbook.evidence.examine import examine
 from proofbook.model.evidence import Examined, Exhibit
 from proofbook.model.tests import Case
-from proofbook.privacy.inspection import holds_secret, write_copy
+from proofbook.privacy.inspection import write_copy
 from proofbook.privacy.masking import Masker
 from proofbook.store.recordings import SHARDS
 
@@ -137,7 +136,7 @@ class Intake:
         options = (Path(os.path.realpath(home / name)) for name in spellings for home in homes)
         path = next((path for path in options if os.path.isfile(path)), None)
         if path is None or not any(map(path.is_relative_to, homes)):
-            self._lost.append(given[:200])
+            self._lost.append(self._masker.mask(given)[:200])
             return None
         file = examine(path, path.name)
         if file.exhibit.kind in ("picture", "video"):
@@ -148,7 +147,7 @@ class Intake:
     def _store(self, file: Examined, folder: str) -> str:
         assert file.source
         if file.source not in self._names:
-            plain = _UNSAFE_IN_NAME.sub("-", self._masker.mask(file.source.name))[-60:]
+            plain = plain_name(self._masker.mask(file.source.name))[-60:]
             if file.exhibit.kind == "report":
                 plain = f"recorded-{plain}"  # a rule that has git ignore the original must not catch this
             name = f"{folder}/{self._name}/{plain}"
@@ -161,14 +160,8 @@ class Intake:
         return self._names[file.source]
 
 
-def mask_in_place(written: Sequence[Path], masker: Masker) -> None:
-    """For what a command saved in the run by itself. Later commands do not know the secrets of its environment."""
-    for path in written:
-        with suppress(FileNotFoundError):
-            is_secret = not path.is_symlink() and holds_secret(path, masker)
-            if is_secret and (kind := examine(path, path.name).exhibit.kind) in ("log", "report"):
-                with files.replacing(path) as copy:
-                    write_copy(path, kind, masker, copy)
+def plain_name(masked: str) -> str:
+    return _UNSAFE_IN_NAME.sub("-", masked)
 
 
 def log_name(recording: str) -> str:

@@ -14,7 +14,7 @@ from proofbook.steps.parallel import batches
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import open_stores
 from proofbook.steps.withholding import note_withheld
-from proofbook.store import generated, ignoring, offers, shared_list
+from proofbook.store import acmap, generated, ignoring, offers, shared_list
 from proofbook.store.card import CardStore
 from proofbook.store.unseen import is_picture_name
 from proofbook.store.writer import card_lock
@@ -71,11 +71,34 @@ def offer_the_rest(project: Snapshot, done: Collection[Card], *, everywhere: boo
             folders.add(Path(parent))
     # A run keeps its list, also where its card is only on another branch.
     for folder in sorted(folder for folder in folders if not ignoring.read_note(folder)):
-        with files.locked(layout.cache, "between-cards", reading=True):
-            offerer.hold_back("the archive", folder, offers.names_in(folder, deep=False), of_card=False)
+        _offer_between_cards(project, folder)
     if are_due:
         with suppress(OSError):
             offerer.unseen.mark_examined()
+
+
+def _offer_between_cards(project: Snapshot, folder: Path) -> None:
+    with files.locked(project.layout.cache, "between-cards", reading=True):
+        project.offerer.hold_back("the archive", folder, offers.names_in(folder, deep=False), of_card=False)
+
+
+def tell_of_held_documents(project: Snapshot) -> None:
+    """A card may pass here by a spec or a map that no clone has, so this is told each time. No lock may be held.
+
+    One that has lost its secret is offered again.
+    """
+    offerer = project.offerer
+    names = offerer.names_once_held()
+    for card in project.catalog.cards if names else ():
+        paths = (path.resolve() for path in (*card.spec_files, card.folder / acmap.NAME))
+        once_held = [path for path in paths if f"{path.parent.name}/{path.name}" in names and path.is_file()]
+        for path in (path for path in once_held if not offerer.is_tracked(path)):
+            if offerer.hold(path):
+                offerer.tell(card.id, [path])
+            elif str(path).startswith(tuple(_homes(project, card))):
+                offer_cards(project, [card])
+            else:
+                _offer_between_cards(project, path.parent)
 
 
 def keep_out_of_git(project: Snapshot, path: Path, *, is_folder: bool = False) -> bool:

@@ -1,6 +1,5 @@
 """Runs a command once, and keeps it as evidence for each of some cards."""
 
-import glob
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 from msgspec.structs import replace
 
-from proofbook.checking import naming
+from proofbook.checking import attempts, naming
 from proofbook.checking.assess import code_of
 from proofbook.checking.code import Code, tested_state
 from proofbook.checking.findings import listed
@@ -22,9 +21,9 @@ from proofbook.model.evidence import Recording
 from proofbook.steps import linking
 from proofbook.steps.change import change_of, with_all_uncommitted
 from proofbook.steps.execution import Execution, Invocation, announce, environment_masker, execute
-from proofbook.steps.intake import Watch, mask_in_place
 from proofbook.steps.offer import offer_stores, offer_the_rest
 from proofbook.steps.past import Past, read_past
+from proofbook.steps.saved import SavedFiles
 from proofbook.steps.snapshot import Snapshot, take_snapshot
 from proofbook.steps.supplied import supplied_state
 from proofbook.store.card import CardStore
@@ -58,6 +57,7 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
     """The command is told of the first card's run, so the screenshots that it saves there are that card's."""
     layout, invocation, masker = before.layout, request.invocation, environment_masker(before.policy)
     before.tree.worktree.look_ahead()
+    before.tree.masker = masker  # a state of the code names files that the command wrote
     announced = announce(layout, invocation, masker)
     if announced.supplied:
         announced = replace(announced, command=("verify", *(word for n in announced.asked for word in ("--junit", n))))
@@ -65,13 +65,12 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
     code, last = before.branch.earlier.code, before.branch.earlier.store.current.code
     _ = code.edits  # read before the command can change them
     home = started[0].run if started else None
-    watches = [Watch(glob.escape(str(home / name))) for name in ("screenshots", "evidence") if home]
+    folders = [SavedFiles(layout, home / name, masker) for name in ("screenshots", "evidence") if home]
     try:
         with execute(layout, invocation, announced, run_variables(home) if home else {}, masker) as execution:
-            saved = [watch.look()[0] for watch in watches]
-            mask_in_place([path for paths in saved for path in paths], masker)
+            saved = [folder.mask() for folder in folders]
             after = take_snapshot(layout, before.notices.warnings, before.theme.language, before.base.given)
-            after.notices.warnings += [*execution.intake.warnings, *execution.intake.passed_over()]
+            after.notices.warnings += map(masker.mask, (*execution.intake.warnings, *execution.intake.passed_over()))
             past = read_past(after, cards)
             state = _tested(after, code, execution, last)
             whole = replace(execution.recording, code=state)
@@ -98,6 +97,7 @@ def _start(before: Snapshot, card: Card, announced: Recording, request: RecordRe
         code = code_of(before.tree, writer.store, spec)
         pending = replace(linking.next_in(writer.store, pending), code=code.now)
         run = writer.open_run(writer.store.chosen_run(None))
+        before.offerer.offer_pending(run, pending)
         writer.add_recording(run, pending)
     return _Started(card, spec, code, pending, run)
 
@@ -125,6 +125,7 @@ def _finish(
         recording = replace(recording, exhibits=linking.extracts_of(recording, execution, after.masker))
         shutil.copytree(execution.intake.folder, staged, dirs_exist_ok=True)
         writer.add_recording(writer.open_run(store.chosen_run(None)), recording, Path(staged))
+        writer.keep_if_failed(recording, has_failed=attempts.is_failure(recording))
         writer.drop_recording(started.run, pending)
         offer_stores(after, [CardStore(after.layout, card, after.checkout)])
     return recording

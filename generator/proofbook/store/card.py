@@ -11,7 +11,7 @@ from proofbook.model.cards import Card
 from proofbook.model.evidence import Recording
 from proofbook.model.review import RunRecord, SignOff
 from proofbook.project.layout import Layout
-from proofbook.store import acmap, records, runs, withheld
+from proofbook.store import acmap, failures, records, runs, withheld
 from proofbook.store.branches import Checkout
 from proofbook.store.decisions import read_decisions
 from proofbook.store.ignoring import read_note
@@ -94,6 +94,7 @@ class CardStore:
             for r in self.waiting_in(run)
             if r.sequence or run in tips  # version 1 gave no sequence, and its seals took in all older notes
         }
+        found.update({r.id: r for r in self.set_aside})
         found.update({r.id: r for record in seals for r in record.recordings})
         cited = (citation.path for claim in (self.map.claims if self.map else ()) for citation in claim.evidence)
         found.update(self._older_recordings({n for path in cited for n in RECORDING_ID.findall(path)} - found.keys()))
@@ -105,13 +106,21 @@ class CardStore:
         return [] if run.head and run.head.version < 2 else read_recordings(run.path, self._absorbed)
 
     @cached_property
+    def set_aside(self) -> list[Recording]:
+        """Failures of the commit that is checked out, whose notes a stash or `git clean` has taken away."""
+        kept = failures.read_failures(self.layout, self.card.id)
+        known = self._absorbed.union(*(note_ids(run.path) for run in self.own_runs)) if kept else set()
+        return [each.recording for each in kept if each.recording.id not in known and each.is_at(self.checkout.note)]
+
+    @cached_property
     def _absorbed(self) -> set[str]:
         return {name for run in self.own_runs if run.head for name in run.head.absorbed}
 
     def notes_to_absorb(self) -> tuple[str, ...]:
         """For a new seal: every note that its own run does not answer for, since the seals between may be removed."""
         open_to_notes = (run for run in self.own_runs if not run.head or run.head.version > 1)
-        return tuple(n for r in open_to_notes for n in note_ids(r.path) if not (r.head and n in r.head.absorbed))
+        notes = (n for r in open_to_notes for n in note_ids(r.path) if not (r.head and n in r.head.absorbed))
+        return (*notes, *(recording.id for recording in self.set_aside))
 
     def is_shared(self, run: Run) -> bool:
         """Whether an open run came by git, so that another branch may seal it too."""

@@ -49,6 +49,9 @@ class Locator:
         for where in filter(None, order):
             if place := self._look(where, cited):
                 return place
+        # Its run may have gone with a stash.
+        if kept := next((e for note in self._store.set_aside for e in note.exhibits if e.path == cited), None):
+            return Place(None, cited, sealed=kept)
         for folder in (self._card.folder / "run", self._store.layout.root):
             if os.path.lexists(path := os.path.normpath(folder / cited)):
                 return self._place(path, cited)

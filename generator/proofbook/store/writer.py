@@ -12,7 +12,7 @@ from proofbook.model.cards import Card
 from proofbook.model.evidence import Claim, Recording
 from proofbook.model.review import RunRecord, SignOff
 from proofbook.project.layout import Layout
-from proofbook.store import acmap, copies, decisions, ignoring, manifest, recordings, records, runs, withheld
+from proofbook.store import acmap, copies, decisions, failures, ignoring, manifest, recordings, records, runs, withheld
 from proofbook.store.branches import Checkout
 from proofbook.store.card import CardStore
 from proofbook.store.runs import Run
@@ -88,10 +88,28 @@ class CardWriter:
                 shutil.move(path, target)
         recordings.write_recording(run, recording)
 
+    def keep_if_failed(self, recording: Recording, *, has_failed: bool) -> None:
+        """On committed code, it takes the place of the same command's last failure."""
+        layout, here, code = self.store.layout, self.store.checkout.note, recording.code
+        if not here.branch or not code or code.commit != here.commit or code.edits or code.folders:
+            return
+        others = [
+            each
+            for each in failures.read_failures(layout, self._card.id)
+            if each.branch != here.branch or (each.is_at(here) and each.recording.slot != recording.slot)
+        ]
+        own = [failures.KeptFailure(here.branch, here.commit, recording)] if has_failed else []
+        failures.write_failures(layout, self._card.id, [*others, *own])
+
     def drop_recording(self, run: Path, recording: Recording) -> None:
         """Unless the run has been sealed with it."""
-        for name in () if (run / records.NAME).exists() else (recordings.note_name(recording), *recording.hashes):
+        if (run / records.NAME).exists():
+            return
+        names = (recordings.note_name(recording), *recording.hashes)
+        for name in names:
             (run / name).unlink(missing_ok=True)
+        if note := ignoring.read_note(run):
+            ignoring.offer_only(run, set(ignoring.offered(run)).difference(names), note)
 
     def copy_in(self, run: Path, name: str, write: Callable[[BinaryIO], object]) -> tuple[str, int]:
         return copies.copy_in(run, name, write)
