@@ -1,5 +1,6 @@
 """Where a branch has made the project's rules easier to meet than the base has them."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -83,7 +84,13 @@ def _more(key: str, before: tuple[str, ...], now: tuple[str, ...], signs: str = 
 def _trust(old: list[str] | None, new: list[str] | None) -> list[str]:
     if new is None:
         return [] if old is None else ["reviewers - *"]
-    return [f"reviewers + {line}" for line in new if line not in (old or ())]
+    trusted = set(map(_without_comment, old or ()))
+    return [f"reviewers + {line}" for line in new if _without_comment(line) not in trusted]
+
+
+def _without_comment(line: str) -> str:
+    """What follows a key grants nothing."""
+    return re.sub(r"( (?:ssh|ecdsa|sk)-\S+ AAAA\S+) .*", r"\1", line)
 
 
 def _keys(content: bytes) -> list[str]:

@@ -14,9 +14,13 @@ from proofbook.git.base import BaseBranch
 from proofbook.model.cards import Card, Criterion, Spec
 from proofbook.model.verdict import Finding
 from proofbook.sources.catalog import Catalog
+from proofbook.sources.wording import words_hash
 from proofbook.store.card import CardStore
 
 _AFTER_FAILING = "failed-criterion-gone"
+_TYPED = str.maketrans(
+    dict.fromkeys("‘’‚", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("‐‑–—", "-") | {"…": "..."}
+)
 
 
 class LostCriteria:
@@ -30,7 +34,9 @@ class LostCriteria:
         found = {}
         if base and not (spec and self._base.is_surely_same(base.fork, spec.path)):
             before = self._criteria_at(base.fork, card)
-            if lost := [criterion for criterion in before if criterion.hash not in now]:
+            lost = [criterion for criterion in before if criterion.hash not in now]
+            retyped = {_as_typed(criterion) for criterion in now.values()} if lost else set()
+            if lost := [criterion for criterion in lost if _as_typed(criterion) not in retyped]:
                 still = self._hashes_at(base.tip, card)
                 follows = reworded([criterion.hash for criterion in before], list(now))
                 found = {c.hash: _lost(card, c, now.get(follows.get(c.hash, ""))) for c in lost if c.hash in still}
@@ -60,6 +66,11 @@ class LostCriteria:
         yield [path.resolve() for path in card.spec_files[:1]]
         names = self._catalog.source_of(card).files_telling_of(card, list(self._base.listing(commit)))
         yield [self._base.path_of(name) for name in names]
+
+
+def _as_typed(criterion: Criterion) -> str:
+    """An editor that curls quotes or lengthens dashes asks no less."""
+    return words_hash(criterion.text.translate(_TYPED))
 
 
 def _lost(card: Card, criterion: Criterion, successor: Criterion | None) -> Finding:
