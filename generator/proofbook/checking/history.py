@@ -34,7 +34,7 @@ class History:
 
     @cached_property
     def mainline(self) -> Mainline:
-        return Mainline(self.repo, self.base)
+        return Mainline(self.repo, self.base, self._elsewhere)
 
     @cached_property
     def _commits(self) -> dict[str, tuple[Commit, ...]]:

@@ -8,7 +8,7 @@ from proofbook.model.cards import MANUAL_KINDS, Criterion, Spec
 from proofbook.model.evidence import Claim
 from proofbook.model.verdict import Finding, Proof
 
-_MARK = re.compile(r"[\[(（【][*_`]*manual[*_`]*\\?(?:\](?!\()|[)）】])", re.IGNORECASE)
+_MARK = r"(?i)[\[(（【][*_`]*manual[*_`]*\\?(?:\](?!\()|[)）】])"
 
 
 def manual_check(card: str, spec: Spec, criterion: Criterion, claim: Claim) -> Finding | None:
@@ -16,8 +16,12 @@ def manual_check(card: str, spec: Spec, criterion: Criterion, claim: Claim) -> F
         return finding("manual-linked", card, criterion, how=how, hash=criterion.hash)
     in_contract = any(each.kind in MANUAL_KINDS and criterion.number in each.proves for each in spec.expectations)
     return (
-        finding("manual", card, criterion, hash=criterion.hash) if in_contract or _MARK.search(criterion.text) else None
+        finding("manual", card, criterion, hash=criterion.hash) if in_contract or _is_marked(criterion.text) else None
     )
+
+
+def _is_marked(text: str) -> bool:
+    return "manual" in text.lower() and re.search(_MARK, text) is not None
 
 
 def checks_of_the_card(card: str, spec: Spec) -> Iterator[Finding]:

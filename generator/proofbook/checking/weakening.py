@@ -32,7 +32,7 @@ class LostCriteria:
         now = {criterion.hash: criterion for criterion in (spec.criteria if spec else ())}
         failed = {name: text for name, text in _failed(store).items() if name not in now}
         found = {}
-        if base and not (spec and self._base.is_surely_same(base.fork, spec.path)):
+        if base and self._base.tracks_project and not (spec and self._base.is_surely_same(base.fork, spec.path)):
             before = self._criteria_at(base.fork, card)
             lost = [criterion for criterion in before if criterion.hash not in now]
             retyped = {_as_typed(criterion) for criterion in now.values()} if lost else set()

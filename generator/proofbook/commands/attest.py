@@ -11,10 +11,10 @@ from proofbook.steps.snapshot import Snapshot
 
 
 def attest(project: Snapshot, card_id: str, run_dir: Path | None = None, traces: Sequence[Path] = ()) -> Attested:
-    card = project.catalog.find(card_id)
-    # git answers these while the template engine loads.
-    project.tree.worktree.look_ahead()
+    # git answers these while the backlog is read and the template engine loads.
+    project.look_ahead()
     project.offerer.look_ahead()
+    card = project.catalog.find(card_id)
     past = read_past(project, [card])
     project.theme.load()
     attested = attest_card(project, card, past, run_dir, traces)

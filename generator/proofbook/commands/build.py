@@ -35,6 +35,7 @@ class Built(Struct, frozen=True):
 
 def build(project: Snapshot, options: BuildOptions) -> Built:
     out, attested, removed = _checked(project, options.out), {}, 0
+    project.look_ahead()
     if options.attest:
         from proofbook.steps.waiting import attest_waiting
 

@@ -28,6 +28,7 @@ class Verified(Struct, frozen=True):
 
 
 def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *, replace: bool = False) -> Verified:
+    before.look_ahead()
     before.base.require()
     before.notices.warnings += before.catalog.problems
     named = list(dict.fromkeys(map(before.catalog.find, card_ids)))

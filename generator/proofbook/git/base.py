@@ -48,6 +48,12 @@ class BaseBranch:
             self._repo.ahead(*_REFS)
 
     @cached_property
+    def checked_out(self) -> tuple[str, list[str]]:
+        """The ref of the branch that is checked out, if any, and of the others that stand at the same commit."""
+        here = {n: ref for n, ref in self._refs.items() if n.startswith(_LOCAL) and ref.commit == self._repo.head}
+        return next((n for n, ref in here.items() if ref.mark == "*"), ""), [n for n in here if here[n].mark != "*"]
+
+    @cached_property
     def found(self) -> Base | None:
         """None without a commit, or where this clone lacks the base or the commit at which the branch left it."""
         if not self._repo.head:
@@ -78,8 +84,7 @@ class BaseBranch:
     @cached_property
     def branch(self) -> str:
         """CI checks out a bare commit, and gives the branch's name in the environment."""
-        own = next((_short(name) for name, ref in self._refs.items() if ref.mark == "*"), "")
-        named = _first_set(_BRANCH_VARIABLES)
+        own, named = self.checked_out[0].removeprefix(_LOCAL), _first_set(_BRANCH_VARIABLES)
         return (named or own) if _first_set(_TARGET_VARIABLES) else (own or named)
 
     @cached_property
@@ -90,7 +95,7 @@ class BaseBranch:
         named = os.environ.get("CI_DEFAULT_BRANCH") or (head and head.leads_to.removeprefix(f"{_REMOTE}origin/"))
         if named and (named == usual or not (usual and self._origin_is_work_tree())):
             return named
-        alone = len(self._refs) == 1 and not self._remotes
+        alone = not usual and len(self._refs) == 1 and not self._remotes
         return usual or (_short(next(iter(self._refs))) if alone else "")
 
     def name_of(self, path: Path) -> str:
@@ -111,6 +116,8 @@ class BaseBranch:
     def listing(self, commit: str) -> Mapping[str, str]:
         """The files in our own folders at a commit, with their blobs."""
         if commit not in self._listings:
+            if self.found and commit == self.found.tip and not self.tracks_project:
+                return {}
             repo = self._repo
             command = repo.from_top("ls-tree", "-r", "-z", commit, "--", *(repo.prefix + n for n in repo.own_names))
             output = repo.read_objects(lambda stream: os.fsdecode(stream.read()), *command) or ""

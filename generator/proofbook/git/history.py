@@ -110,11 +110,15 @@ def blobs_in_history(repo: Repo, tip: str) -> frozenset[str]:
 class Mainline:
     """The default branch, here and on the remotes. Without one, nothing is known."""
 
-    def __init__(self, repo: Repo, base: BaseBranch) -> None:
+    def __init__(self, repo: Repo, base: BaseBranch, outside_head: frozenset[str] | None = None) -> None:
+        """`outside_head` is what `commits_outside` gives for HEAD, if that is known already."""
         self._repo, tips = repo, base.tips(base.default).values()
         self.name = base.default if tips else ""
         self.checked_out = bool(tips) and base.branch == self.name
-        self._outside = commits_outside(repo, tips) if tips else frozenset()
+        if outside_head is not None and set(tips) == {repo.head}:
+            self._outside = outside_head
+        else:
+            self._outside = commits_outside(repo, tips) if tips else frozenset()
 
     def unmerged(self, commits: Sequence[Commit]) -> tuple[Commit, ...]:
         """A card's commits that the branch lacks. A later commit of the card on it is taken for their squash."""

@@ -24,6 +24,7 @@ FETCH_SECONDS = 30.0  # for all that one command fetches into a partial clone
 
 Variables = Mapping[str, str]
 _T = TypeVar("_T")
+_SETTINGS = ("config", "--list", "-z")
 
 
 class _Checkout(Struct, frozen=True):
@@ -40,7 +41,9 @@ class Repo:
 
     def __init__(self, folder: Path, own_names: Sequence[str] = ()) -> None:
         self.folder, self.own_names = folder, own_names
-        self._started: dict[tuple[str, ...], Git.AutoInterrupt] = {}
+        self._started: dict[
+            tuple[object, ...], Git.AutoInterrupt
+        ] = {}  # by process too: a fork must not read its parent's
         self._location: Variables = {}
         self._fetch_seconds = FETCH_SECONDS
 
@@ -64,15 +67,19 @@ class Repo:
 
     def ahead(self, *args: str) -> None:
         """Start a command now, whose output will be asked for soon."""
-        if self.exists and args not in self._started:
-            self._started[args] = self._start(args)
+        if self.exists and (key := (os.getpid(), *args)) not in self._started:
+            self._started[key] = self._start(args)
+
+    def look_ahead(self) -> None:
+        if "settings" not in vars(self):
+            self.ahead(*_SETTINGS)
 
     @contextmanager
     def stream(
         self, *args: str, stdin: bytes | None = None, check: bool = True, env: Variables | None = None
     ) -> Iterator[IO[bytes]]:
         """The output of a git command as it comes."""
-        running = self._started.pop(args, None) or self._start(args, stdin, env)
+        running = self._started.pop((os.getpid(), *args), None) or self._start(args, stdin, env)
         assert running.proc and running.proc.stdout
         with running.proc as process:
             yield running.proc.stdout
@@ -188,7 +195,7 @@ class Repo:
     @cached_property
     def settings(self) -> dict[str, str]:
         """Sections and keys are in lower case. A key that stands alone is `true`."""
-        entries = (entry.partition("\n") for entry in self.paths("config", "--list", "-z")) if self.exists else ()
+        entries = (entry.partition("\n") for entry in self.paths(*_SETTINGS)) if self.exists else ()
         return {name: value if has_value else "true" for name, has_value, value in entries}
 
     def setting(self, name: str) -> str:

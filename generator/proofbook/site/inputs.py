@@ -81,8 +81,8 @@ class Inputs:
             places.append(self._layout.verification(card.id))
         described = (card.title, card.epic, card.status_text, card.depends_on, card.estimate_minutes, card.rivals)
         branch = self._project.branch
-        facts = digest(facts, branch.stamp, branch.earlier.state_of(card.id))
-        return digest(state_of(places), described, facts, self._map.neighbours(card), self._shared_specs)
+        on_branch = branch.stamp, branch.earlier.state_of(card.id)
+        return digest(state_of(places), described, facts, on_branch, self._map.neighbours(card), self._shared_specs)
 
     def watched(self, names: Sequence[bytes]) -> str:
         paths = (self._layout.root / os.fsdecode(name) for name in names)

@@ -34,7 +34,7 @@ class Tree:
         self.folders: dict[str, list[TreeEntry]] = {}  # card folders, by upper-case id
         self.owner_files: dict[str, list[TreeEntry]] = {}  # `<ID>.md`, by upper-case id
         self.loose: dict[str, list[TreeEntry]] = {}  # other markdown files, by epic
-        self._listed = listed
+        self._features, self._listed = features, listed
         self._paths: dict[str, Path] = {}
         if os.path.isdir(features):
             self._walk(features, UNCATEGORIZED, 0)
@@ -49,7 +49,11 @@ class Tree:
         return tuple(self.path_of(entry.path) for entries in self.loose.values() for entry in entries)
 
     def path_of(self, name: str) -> Path:
-        return self._paths.get(name) or self._paths.setdefault(name, Path(name))
+        """Joined to its folder's, since parsing a whole path for each card is slow."""
+        if name not in self._paths:
+            folder, _, last = name.rpartition(os.sep)
+            self._paths[name] = self.path_of(folder) / last if folder.startswith(self._features) else Path(name)
+        return self._paths[name]
 
     def _walk(self, folder: str, epic: str, depth: int) -> None:
         with os.scandir(folder) as found:

@@ -40,6 +40,12 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     notices: Notices
     generated: GeneratedFiles
 
+    def look_ahead(self) -> None:
+        """Have git start on what every verdict needs, while the project's files are read."""
+        self.tree.worktree.look_ahead()
+        self.base.look_ahead()
+        self.repo.look_ahead()
+
 
 def take_snapshot(layout: Layout, warnings: list[str], language: Language | None = None, base: str = "") -> Snapshot:
     """What the command has to warn of is added to `warnings`."""
@@ -50,7 +56,8 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
     generated = GeneratedFiles(layout, evidence_repo, commit_pages=policy.commit_pages)
     notices = Notices(layout, repo, generated, masker, warnings)
     gate = PictureGate(layout, evidence_repo, masker, notices, generated)
-    catalog, checkout, base_branch = Catalog(layout, policy.criteria_headings), Checkout(repo), BaseBranch(repo, base)
+    catalog, base_branch = Catalog(layout, policy.criteria_headings), BaseBranch(repo, base)
+    checkout = Checkout(repo, base_branch)
     tree = CodeTree(repo, _ProjectPaths(repo).holds, masker, policy.code_ignore)
     work = Work(catalog, base_branch, tree, checkout)
     return Snapshot(

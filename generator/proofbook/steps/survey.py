@@ -21,6 +21,7 @@ def survey(
     project: Snapshot, cards: Sequence[Card], tell: Callable[[CardStatus, History], T], progress: Progress | None = None
 ) -> list[T]:
     """What `tell` makes of each card's status."""
+    project.look_ahead()
     history = read_past(project, cards).history
     history.load()
     project.branch.load()

@@ -23,6 +23,7 @@ def attest_waiting(project: Snapshot, progress: Progress | None) -> dict[str, st
     past = read_past(project, [store.card for store in unfinished])
     waiting = [store.card for store in unfinished if past.history.commits(store.card) or store.runs]
     project.offerer.load()
+    project.branch.load()
 
     def work(cards: Sequence[Card]) -> list[str]:
         past.history.read_diffs(cards)

@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from proofbook.git.base import BaseBranch
 from proofbook.git.repo import Repo
 from proofbook.store.ignoring import RunNote
 
@@ -10,18 +11,14 @@ from proofbook.store.ignoring import RunNote
 class Checkout:
     """What is checked out in the repository of the code."""
 
-    def __init__(self, repo: Repo) -> None:
-        self._repo = repo
+    def __init__(self, repo: Repo, base: BaseBranch) -> None:
+        self._repo, self._base = repo, base
 
     @cached_property
     def note(self) -> RunNote:
         """For an open run that is used now."""
-        if not self._repo.head:
-            return RunNote()
-        lines = self._repo.lines("for-each-ref", "--format=%(HEAD)%(refname)", "--points-at=HEAD", "refs/heads/")
-        branch = next((line[1:] for line in lines if line[0] == "*"), "")
-        beside = tuple(line[1:] for line in lines if line[0] != "*")
-        return RunNote(branch=branch, commit=self._repo.head, beside=beside) if branch else RunNote()
+        branch, beside = self._base.checked_out
+        return RunNote(branch=branch, commit=self._repo.head, beside=tuple(beside)) if branch else RunNote()
 
     def continues(self, note: RunNote, run: Path) -> bool:
         """Whether this branch is the run's, was started from that one, or has taken its work in."""
