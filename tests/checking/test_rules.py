@@ -20,8 +20,8 @@ PASSED = Summary("pytest", "1 passed", failed=False, proves=True)
 GOOD, BAD, SKIPPED = Case("good", "passed"), Case("bad", "failed"), Case("later", "skipped")
 
 
-def log(**more):
-    return Examined(Exhibit("file", "log", **{"summary": PASSED, **more}))
+def log(path="file", **more):
+    return Examined(Exhibit(path, "log", **{"summary": PASSED, **more}))
 
 
 def report(*cases, **more):
@@ -80,7 +80,15 @@ REFUSALS = {
     "test-skipped": (given(report(GOOD, SKIPPED), cite={"tests": ("later",)}), "claimed"),
     "report-not-written": (given(command={"missing_reports": ("r.xml",)}), "claimed"),
     "report-broken": (given(report(GOOD), command={"broken_reports": ("b.xml",)}), "claimed"),
-    "test-failed": (given(report(GOOD, BAD)), "fail"),
+    "test-failed": (given(report(GOOD, BAD), command={}), "fail"),
+    "supplied-test-failed": (given(report(GOOD, BAD)), "fail"),
+    "supplied-log-failed": (given(log(summary=replace(PASSED, failed=True))), "fail"),
+    "other-file-failed": (given(files={"file": log(), "red": log(path="red", unanswered=("",))}), "pass"),
+    "other-file-damaged": (
+        given(files={"file": log(), "cut": log(path="cut", fault="empty", unanswered=("",))}),
+        "pass",
+    ),
+    "fewer-tests": (given(command={"open_failures": (Failures("old", "", (), ran=2),)}), "pass"),
     "log-failed": (given(log(failure="1 failed"), command={}), "fail"),
     "capture-failed": (given(log(command="check", exit_code=2)), "fail"),
     "command-failed": (given(report(GOOD), cite=ONE_GOOD, command={"exit_code": 1}), "fail"),

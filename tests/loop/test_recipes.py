@@ -36,7 +36,10 @@ def test_the_agents_loop_ends_in_a_pass(box):
     box.write("smoke.sh", "#!/bin/sh\necho started\n").chmod(0o755)
     tests = TESTS + "def test_rejects_expired_coupons(): ...\n"
     box.commit(f"{CARD}: shipping", {"cart.py": "FREE = True\n", "test_cart.py": tests})
-    done = shell(box, "set -e\n" + "".join(blocks("agents.md")))
+    first, *rest = blocks("agents.md")
+    refused = shell(box, first)
+    assert (refused.returncode, '"awaitsPerson":false' in refused.stdout) == (1, True)
+    done = shell(box, "set -e\n" + "".join(rest))
     assert done.returncode == 0, done.stdout + done.stderr
     assert '"verdict":"pass"' in done.stdout
 

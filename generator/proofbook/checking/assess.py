@@ -7,12 +7,12 @@ from posixpath import basename
 from msgspec import Struct
 from msgspec.structs import replace
 
-from proofbook.checking import attempts, drafter, links, naming
+from proofbook.checking import attempts, drafter, links, naming, supplied_failures
 from proofbook.checking.code import Code, CodeTree
 from proofbook.checking.collect import Evidence
 from proofbook.checking.links import Link
 from proofbook.checking.owntests import OwnTests
-from proofbook.checking.proofs import JudgeInput, is_before_picture, is_picture, weigh
+from proofbook.checking.proofs import JudgeInput, is_before_picture, is_picture
 from proofbook.checking.reasons import reason
 from proofbook.model.cards import Criterion, Spec
 from proofbook.model.change import Change
@@ -33,6 +33,7 @@ class Collected(Struct, frozen=True, kw_only=True):
     tests: OwnTests
     links: Sequence[Link]
     pictures: Mapping[int, Sequence[Citation]]  # by the criterion number in their names
+    unanswered: Mapping[str, tuple[str, ...]]  # the supplied files that still count against criteria, by path
 
 
 def code_of(tree: CodeTree, store: CardStore, spec: Spec | None) -> Code:
@@ -45,6 +46,9 @@ def collect(evidence: Evidence, code: Code, change: Change, tests: OwnTests, kno
     store, criteria = evidence.store, evidence.spec.criteria if evidence.spec else ()
     written = store.map.claims if store.map else ()
     namer = naming.Namer(store.card.id, known, criteria, tests.owns)
+    supplied = [file for file in (*evidence.at_home, *evidence.inherited) if not file.exhibit.recording]
+    found = _weighed(_links(evidence, supplied, criteria, written, namer), evidence)
+    settled = supplied_failures.settle(evidence, supplied, found, criteria, written)
     return Collected(
         evidence=evidence,
         criteria=criteria,
@@ -52,7 +56,8 @@ def collect(evidence: Evidence, code: Code, change: Change, tests: OwnTests, kno
         code=code,
         change=change,
         tests=tests,
-        links=_weighed(_links(evidence, criteria, written, namer), evidence),
+        links=_speaking(settled, supplied, evidence),
+        unanswered=settled.unanswered,
         pictures={criterion.number: _pictures(evidence, criterion) for criterion in criteria},
     )
 
@@ -81,13 +86,19 @@ def judge_input(found: Collected, claims: Sequence[Claim], policy: Policy) -> Ju
     extra: dict[str, list[Citation]] = defaultdict(list)
     for link in found.links:
         fresh = link.recorded and link.bound == link.criterion and link.results <= {"passed", "unchecked"}
-        if fresh or (link.fails and (link.recorded or not evidence.fetch(link.citations[0].path).exhibit.outdated_by)):
+        exhibit = evidence.fetch(link.citations[0].path).exhibit
+        if fresh or (link.fails and (link.recorded or exhibit.path in found.unanswered or not exhibit.outdated_by)):
             extra[link.criterion] += link.citations
     for criterion in found.criteria:
         extra[criterion.hash] += found.pictures[criterion.number]
     claims = [replace(claim, reason="") if has_outlived(claim, found.code) else claim for claim in claims]
     current = links.brought_up_to_date(claims, found.criteria, evidence.recordings, evidence.reruns, extra)
-    return evidence.judge_input(current, found.change, policy)
+    given = evidence.judge_input(current, found.change, policy)
+    files = dict(given.files)
+    for path, criteria in found.unanswered.items():
+        file = evidence.fetch(path)
+        files[path] = replace(file, exhibit=replace(file.exhibit, unanswered=criteria))
+    return replace(given, files=files)
 
 
 def has_outlived(claim: Claim, code: Code) -> bool:
@@ -98,29 +109,37 @@ def has_outlived(claim: Claim, code: Code) -> bool:
 
 
 def _links(
-    evidence: Evidence, criteria: Sequence[Criterion], written: Sequence[Claim], namer: naming.Namer
+    evidence: Evidence,
+    supplied: Sequence[Examined],
+    criteria: Sequence[Criterion],
+    written: Sequence[Claim],
+    namer: naming.Namer,
 ) -> list[Link]:
-    found = list(links.recorded_links(evidence.recordings, criteria))
     known = naming.known_bindings(criteria, written, evidence.recordings, rebind=False)
-
-    def named_in(files: Sequence[Examined]) -> list[Link]:
-        reports = _supplied(evidence, files)
-        return list(links.named_links(t for file in reports for t in namer.named(file.cases, file.exhibit.path, known)))
-
-    found += named_in(evidence.at_home)
-    # A report from the run before speaks only for criteria that nothing newer speaks for.
-    spoken = {link.criterion for link in found}
-    return found + [link for link in named_in(evidence.inherited) if link.criterion not in spoken]
+    named = (test for file in supplied for test in namer.named(file.cases, file.exhibit.path, known))
+    return [*links.recorded_links(evidence.recordings, criteria, evidence.reruns), *links.named_links(named)]
 
 
 def _weighed(found: Sequence[Link], evidence: Evidence) -> list[Link]:
     follow = evidence.reruns.followed
     found = [replace(link, citations=tuple(c for each in link.citations for c in follow(each))) for link in found]
-    if not found:
-        return []
-    citations = tuple(citation for link in found for citation in link.citations)
-    given = evidence.judge_input([Claim("", "", citations)], Change(), Policy())
-    return [replace(link, results=frozenset(weigh(c, given)[0].result for c in link.citations)) for link in found]
+    return links.weighed(found, evidence.given_for)
+
+
+def _speaking(
+    settled: supplied_failures.SuppliedFailures, supplied: Sequence[Examined], evidence: Evidence
+) -> list[Link]:
+    """Less those of copied reports, and those from the run before where something newer speaks. A failure stays."""
+    copied = {f.exhibit.path for f in supplied} - {f.exhibit.path for f in _supplied(evidence, supplied)}
+    inherited = {file.exhibit.path for file in evidence.inherited}
+    found = [(link.citations[0].path, link) for link in settled.links]
+    spoken = {link.criterion for path, link in found if path not in inherited and path not in copied}
+    return [
+        link
+        for path, link in found
+        if link.criterion in settled.unanswered.get(path, ())
+        or not (path in copied or (path in inherited and link.criterion in spoken))
+    ]
 
 
 def _supplied(evidence: Evidence, examined: Sequence[Examined]) -> list[Examined]:

@@ -18,13 +18,13 @@ from proofbook.git.history import find_commits
 from proofbook.git.repo import Repo
 from proofbook.model.cards import Spec
 from proofbook.model.change import Change
-from proofbook.model.evidence import Claim, Examined, Exhibit, Recording
+from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
 from proofbook.store.ignoring import EVIDENCE_FOLDERS
 from proofbook.store.locate import Locator, Place
-from proofbook.store.manifest import captured_command
+from proofbook.store.manifest import captured_command, has_manifest
 from proofbook.store.runs import Run, newest_finished
 
 
@@ -46,12 +46,7 @@ class Evidence:
 
     def fetch(self, cited: str) -> Examined:
         if cited not in self._by_citation:
-            place = self.locator.locate(cited, self.home)
-            key = place.path or (place.name, place.fault)
-            if key not in self._by_place:
-                self._by_place[key] = file = self._examine(place)
-                self._places[file.exhibit.path] = place
-            self._by_citation[cited] = self._by_place[key]
+            self._by_citation[cited] = self._at(self.locator.locate(cited, self.home))
         return self._by_citation[cited]
 
     @cached_property
@@ -82,7 +77,33 @@ class Evidence:
         if earlier is None or self._code is None:
             return []
         own = {file.exhibit.path for file in self.at_home}
-        return [file for file in self._supplied(earlier) if file.exhibit.path not in own and not file.exhibit.recording]
+        files = [file for file in self._supplied(earlier) if file.exhibit.path not in own]
+        record = self.store.record(earlier)
+        for name in (e.path for e in (record.exhibits if record else ()) if e.unanswered and e.path in own):
+            # A failure is not answered by giving another file its name. It is cited by the name that it gets here.
+            files.append(file := self._at(self.locator.locate(name, earlier)))
+            self._by_citation[file.exhibit.path] = file
+        return [file for file in files if not file.exhibit.recording]
+
+    def stamp(self, exhibit: Exhibit) -> str:
+        return stamp_of(self._places[exhibit.path])
+
+    def sealed_against(self, exhibit: Exhibit) -> set[str] | None:
+        """The criteria that a supplied file counted against when it was sealed. None if it never was."""
+        place = self._places[exhibit.path]
+        record = self.store.record(place.run) if place.run else None
+        if not (record and place.sealed and place.sealed.sha256 == exhibit.sha256):
+            return None
+        # Older records say so only in their proofs.
+        proofs = ((ruling.hash, proof) for ruling in record.judgement.criteria for proof in ruling.proofs)
+        return {*place.sealed.unanswered, *(name for name, p in proofs if (p.path, p.result) == (place.name, "failed"))}
+
+    def is_rolls(self, exhibit: Exhibit) -> bool:
+        run = self._places[exhibit.path].run
+        return run is not None and run.kind != "sealed" and (run.kind != "open" or has_manifest(run.path))
+
+    def given_for(self, citations: Sequence[Citation]) -> JudgeInput:
+        return self.judge_input([Claim("", "", tuple(citations))], Change(), Policy())
 
     def rewritten(self) -> list[tuple[str, Run]]:
         """Of the files fetched so far, those that were changed inside a sealed run."""
@@ -114,6 +135,13 @@ class Evidence:
             policy=policy,
         )
 
+    def _at(self, place: Place) -> Examined:
+        key = place.path or (place.name, place.fault)
+        if key not in self._by_place:
+            self._by_place[key] = file = self._examine(place)
+            self._places[file.exhibit.path] = place
+        return self._by_place[key]
+
     def _supplied(self, run: Run) -> list[Examined]:
         return [self.fetch(name) for name in self.locator.supplied_in(run)]
 
@@ -129,7 +157,7 @@ class Evidence:
             assert place.sealed
             record = self.store.record(place.run) if place.run else None
             file = remembered(place.sealed, record.judgement if record else None)
-        exhibit = replace(file.exhibit, path=name, outdated_by=())
+        exhibit = replace(file.exhibit, path=name, outdated_by=(), unanswered=())
         if recording and place.path and exhibit.sha256 != recording.hashes[place.name]:
             exhibit = replace(exhibit, fault="changed")
         elif exhibit.kind == "log" and not recording and exhibit.sha256 in self._own_hashes:
@@ -170,6 +198,14 @@ class Evidence:
         """A copy of the spec or the map is no more evidence than they are."""
         own = (self.spec and self.spec.path, self.store.map and self.store.map.path)
         return {hashlib.sha256(path.read_bytes()).hexdigest() for path in own if path}
+
+
+def stamp_of(place: Place) -> str:
+    """Tells a supplied file from one that is saved under its name later, even with the same bytes."""
+    saved = (stat.st_size, stat.st_mtime_ns) if place.path and (stat := place.path.stat()) else ()
+    is_as_sealed = place.sealed and saved[:1] in ((), (place.sealed.size,))
+    known = (place.run and place.run.name, place.name, () if is_as_sealed else saved)
+    return hashlib.sha256(repr(known).encode()).hexdigest()[:8]
 
 
 def as_recorded(file: Examined, recording: Recording | None, masker: Masker) -> Examined:

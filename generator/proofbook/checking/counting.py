@@ -15,6 +15,7 @@ def count_tests(given: JudgeInput, rulings: Sequence[Ruling]) -> Tally:
     shown = cited | {proof.path for ruling in rulings for proof in ruling.proofs}
     for recording in filter(attempts.has_open_fault, attempts.counted(given.recordings)):
         cited.update(() if attempts.is_replaced(recording) else set(recording.reports) - shown)
+    cited.update(path for path, file in given.files.items() if file.exhibit.unanswered)
     has_failure = False
     for recording in attempts.counted(given.recordings):
         # The run that mended a cited report's failure may be cited by no one.
@@ -22,7 +23,7 @@ def count_tests(given: JudgeInput, rulings: Sequence[Ruling]) -> Tally:
         has_failure |= bool(recording.failed_tests) and not cited.isdisjoint(recording.reports)
     order = {recording.id: (n, recording.identity) for n, recording in enumerate(given.recordings)}
     files = [given.files[path] for path in sorted(cited) if path in given.files]
-    files.sort(key=lambda file: order.get(file.exhibit.recording, (-1, "")))
+    files.sort(key=lambda file: (bool(file.exhibit.unanswered), order.get(file.exhibit.recording, (-1, ""))))
     reports = [file for file in files if file.exhibit.tally]
     reported = {file.exhibit.recording for file in reports}
     logs = [(file.exhibit.recording, said) for file in files if (s := file.exhibit.summary) and (said := s.tally)]

@@ -14,6 +14,13 @@ _SUPPLY = (
     + _RECORD
     + " and cite that instead, or supply the right file after `proofbook open {card}`."
 )
+_RESUPPLY = (
+    "Fix what failed, then run `proofbook open {card}` and save the new results in that run as `{file}`. "
+    "Or record them with " + _RECORD + ", and take that file out of any row that you wrote."
+)
+_RUN_AGAIN = (
+    "run the tests with `proofbook record {card} -- COMMAND`, or save their new results after `proofbook open {card}`."
+)
 _SHOOT = "Run `proofbook open {card}`, save a screenshot in its `screenshots` folder"
 _ASK = "stop and ask a person, who can agree with `{approve}`."
 _IF_WRONG = " If it was the wrong command, record the right one with `--replace`; the page will name this one."
@@ -124,13 +131,25 @@ WORDING: dict[str, tuple[str, str, str]] = {
     "test-failed": (
         "evidence-failed",
         "`{tests}` failed.",
-        "Fix the code or the test, then record a run of that test again, "
-        "or supply a new report after `proofbook open {card}`. If it has a new name, record the same command again.",
+        "Fix the code or the test, then record a run of that test again. "
+        "If it has a new name, record the same command again.",
+    ),
+    "supplied-test-failed": ("evidence-failed", "`{tests}` failed in `{file}`.", _RESUPPLY),
+    "supplied-log-failed": ("evidence-failed", "`{file}` shows a failure: `{line}`.", _RESUPPLY),
+    "other-file-failed": (
+        "evidence-failed",
+        "`{file}` shows a failure, and no newer run shows the tests passing.",
+        "Fix what failed, then " + _RUN_AGAIN,
+    ),
+    "other-file-damaged": (
+        "evidence-unusable",
+        "`{file}` is empty, cut short or unreadable, so some tests may have no result.",
+        "Find out why, then " + _RUN_AGAIN,
     ),
     "log-failed": (
         "evidence-failed",
         "`{file}` shows a failure: `{line}`.",
-        "Fix what failed, then record it again, or supply a new file after `proofbook open {card}`.",
+        "Fix what failed, then record the same command again." + _IF_WRONG,
     ),
     "command-failed": (
         "evidence-failed",
@@ -163,6 +182,11 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "test-removed",
         "`{tests}` failed, and has since been deleted, skipped or left out of the run.",
         "Restore the test, make it pass and record a run of it. If it should go, " + _ASK,
+    ),
+    "fewer-tests": (
+        "test-removed",
+        "`{command}` ran {ran} tests when it failed, and now runs fewer.",
+        "Restore the tests, make them pass and record the same command again. If they should go, " + _ASK,
     ),
     "criterion-changed": (
         "criterion-changed",

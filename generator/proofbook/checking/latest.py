@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from proofbook.checking import attempts
-from proofbook.model.evidence import FRESH_REPORT, PYTEST_REPORT, Examined, Failures, Recording
+from proofbook.model.evidence import FRESH_REPORT, PRINTED_REPORT, PYTEST_REPORT, Examined, Failures, Recording
 from proofbook.model.tests import Case
 
 TestKey = tuple[str, str, str]
@@ -18,7 +18,7 @@ def key_of(case: Case) -> TestKey:
 def same_reports(one: Recording, other: Recording | Failures) -> set[str]:
     """The reports that both were asked for. A path of ours is new each time, so the commands must show it."""
     names = set(one.asked).intersection(other.asked if one.folder == other.folder else ())
-    names -= set() if one.identity == other.identity else {FRESH_REPORT}
+    names -= set() if one.identity == other.identity else {FRESH_REPORT, PRINTED_REPORT}
     return names if attempts.may_share_tests(one, other) else names - {PYTEST_REPORT}
 
 
@@ -33,7 +33,7 @@ def ran_same_test(later: Recording, earlier: Recording | Failures, case: Case, *
 
 
 class LatestResults:
-    """`reports` are oldest first. The supplied ones have no recording and no order, and come before the others."""
+    """`reports` are oldest first. The supplied ones have no recording, and no order unless they are unanswered."""
 
     def __init__(self, reports: Sequence[tuple[Examined, Recording | None]]) -> None:
         self._makers = {report.exhibit.path: recording for report, recording in reports}
@@ -41,7 +41,7 @@ class LatestResults:
         self._skips: _Results = {}
         self._counts: Counter[tuple[str, TestKey]] = Counter()
         for report, recording in reports:
-            made_by = recording.id if recording else ""
+            made_by = recording.id if recording else report.exhibit.path if report.exhibit.unanswered else ""
             for case in report.cases:
                 self._counts[made_by, key := key_of(case)] += 1
                 results = (self._skips if case.outcome == "skipped" else self._results).setdefault(key, {})

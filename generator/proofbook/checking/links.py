@@ -1,7 +1,7 @@
 """Explicit links from evidence to criteria: `record --ac`, and tests that name a criterion."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from proofbook.checking import attempts
 from proofbook.checking.binding import lineage, place
+from proofbook.checking.proofs import JudgeInput, weigh
 from proofbook.checking.reasons import reason
 from proofbook.checking.reruns import Reruns
 from proofbook.model.cards import Criterion
@@ -26,16 +27,31 @@ class Link(Struct, frozen=True):
     def fails(self) -> bool:
         return "failed" in self.results
 
+    @property
+    def passes(self) -> bool:
+        """Whatever the code has come to be since."""
+        return bool(self.results - {"unchecked"}) and self.results <= {"passed", "stale", "unchecked"}
 
-def recorded_links(recordings: Sequence[Recording], criteria: Sequence[Criterion]) -> Iterator[Link]:
+
+def weighed(found: Sequence[Link], given_for: Callable[[Sequence[Citation]], JudgeInput]) -> list[Link]:
+    if not found:
+        return []
+    given = given_for([citation for link in found for citation in link.citations])
+    return [replace(link, results=frozenset(weigh(c, given)[0].result for c in link.citations)) for link in found]
+
+
+def recorded_links(recordings: Sequence[Recording], criteria: Sequence[Criterion], reruns: Reruns) -> Iterator[Link]:
     follows = lineage((r.criteria for r in recordings), [criterion.hash for criterion in criteria])
     for recording in attempts.counted(recordings):
         command = recording.command_line
         for bound in recording.answers_for:
-            why = reason("recorded")
+            why, named = reason("recorded"), [test for test in recording.named if test.criterion == bound]
+            # The rest of the suite is no proof of a criterion whose own tests did not run.
+            skipped = named_links(named if all(map(reruns.was_skipped, named)) else ())
             citations = (
                 Citation("text", command, recording.log, why=why),
                 *(Citation("text", "", report, why=why) for report in recording.reports),
+                *(citation for link in skipped for citation in link.citations),
                 *_attached(recording, recording.attachments),
             )
             yield Link(follows.get(bound, bound), bound, citations, recorded=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from proofbook.checking import attempts
 from proofbook.checking.citing import by_name, function_name
 from proofbook.checking.latest import TestKey, key_of, ran_same_test
 from proofbook.checking.owntests import OwnTests, is_go
@@ -44,7 +45,7 @@ def with_results(
                 again[key] = test
             elif not run.clears(test, earlier):
                 left.append(test if test.is_own else replace(test, is_own=is_linked(test.case)))
-        kept += [replace(earlier, tests=tuple(left))] if left else []
+        kept += [replace(earlier, tests=tuple(left))] if left or earlier.ran else []
 
     # A fault round the tests has no name by which it could be seen to pass.
     new = [run.entry(c, again.get(key), is_own=is_linked(c)) for key, c in failed.items() if c.placeholder != "suite"]
@@ -56,6 +57,25 @@ def with_results(
         where = recording.folder, recording.scope, recording.asked, recording.code_digest
         kept.append(Failures(recording.id, recording.identity, listed, *where))
     return replace(recording, open_failures=tuple(kept), lists_failures=0 < len(listed) == len(failed))
+
+
+def with_counts(recording: Recording, reported: int, *, is_given: bool) -> Recording:
+    """Where no report names the tests, a command that has failed must come to pass as many as it ran then.
+
+    `reported` is how many tests ran by the recording's reports.
+    """
+    ran, has_failed = reported or recording.ran, attempts.has_failed(recording)
+
+    def ends(count: Failures) -> bool:
+        if recording.replace and count.identity != recording.identity:
+            return True  # the page names a failed command that was set aside
+        return not has_failed and count.ran <= ran and attempts.may_share_tests(count, recording)
+
+    kept = [each for each in recording.open_failures if not (each.ran and ends(each))]
+    most = max((each.ran for each in kept if each.identity == recording.identity), default=0)
+    if is_given and has_failed and recording.ran > most and not recording.expected_exit:
+        kept.append(Failures(recording.id, recording.identity, (), recording.folder, recording.scope, ran=ran))
+    return replace(recording, open_failures=tuple(kept))
 
 
 class _Run:

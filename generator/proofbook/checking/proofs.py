@@ -126,7 +126,10 @@ def _failure(
     # Where a run was cut short or a file did not load, tests are missing from the report.
     of_run = () if recording else (case for case in file.cases if case.is_placeholder)
     if failed := [case.name for case in (*cases, *of_run) if case.outcome == "failed"]:
-        return "test-failed", {"tests": listed(list(dict.fromkeys(failed)))}
+        tests = listed(list(dict.fromkeys(failed)))
+        if not recording:
+            return "supplied-test-failed", {"tests": tests, "file": exhibit.path}
+        return "test-failed", {"tests": tests}
     if recording and not recording.succeeded:
         command = recording.command_line
         if recording.exit_code is None:
@@ -142,10 +145,11 @@ def _failure(
         return "log-failed", {"file": exhibit.path, "line": exhibit.failure}
     if recording and recording.unreported and recording.reports:
         return "unreported-failure", {"command": recording.command_line, "line": recording.unreported}
+    cause = "log-failed" if recording else "supplied-log-failed"
     if exhibit.summary and exhibit.summary.failed:
-        return "log-failed", {"file": exhibit.path, "line": exhibit.summary.line}
+        return cause, {"file": exhibit.path, "line": exhibit.summary.line}
     if exhibit.tally and exhibit.tally.failed and not citation.tests:
-        return "log-failed", {"file": exhibit.path, "line": f"{exhibit.tally.failed} failed"}
+        return cause, {"file": exhibit.path, "line": f"{exhibit.tally.failed} failed"}
     return None
 
 

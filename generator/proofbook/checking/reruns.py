@@ -68,6 +68,10 @@ class Reruns:
         moved = [replace(citation, path=report, tests=tuple(dict.fromkeys(tests))) for report, tests in names.items()]
         return moved if citation.tests else [citation, *moved]
 
+    def was_skipped(self, test: NamedTest) -> bool:
+        cases = self._index(test.report).get(test.test, []) if test.report in self._makers else []
+        return bool(cases) and all(case.outcome == "skipped" for case in cases)
+
     def _taken_by_reruns(self, recording: Recording, reports: Sequence[str]) -> set[str]:
         """The criteria of a command whose every test was run again, by commands that were given them too."""
         ran = [(path, case) for path in reports for case in self._reports[path].cases if case.outcome != "skipped"]

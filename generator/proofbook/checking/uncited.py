@@ -9,12 +9,12 @@ from proofbook.checking.binding import lineage
 from proofbook.checking.findings import finding, listed
 from proofbook.checking.latest import same_reports
 from proofbook.checking.proofs import JudgeInput, broken_report
-from proofbook.model.evidence import Recording
+from proofbook.model.evidence import WHOLE_CARD, Recording
 from proofbook.model.verdict import Finding, Ruling
 
 
 def uncited_findings(given: JudgeInput, rulings: Sequence[Ruling]) -> list[Finding]:
-    failures = [*_uncited_failures(given, rulings), *_unfinished(given, rulings)]
+    failures = [*_uncited_failures(given, rulings), *_unfinished(given, rulings), *_unanswered(given, rulings)]
     # While something fails, a test may be absent only because the run did not get as far.
     is_red = failures or any(ruling.status == "fail" for ruling in rulings)
     return [*(failures if is_red else _removed_tests(given)), *_uncited_changes(given, rulings)]
@@ -36,6 +36,17 @@ def _removed_tests(given: JudgeInput) -> Iterator[Finding]:
         # An approval is bound to the facts, and `listed` gives only the first names.
         digest = hashlib.sha256(repr(gone).encode()).hexdigest()[:12]
         yield finding("failed-test-removed", given.card, tests=listed([name for name, _, _ in gone]), digest=digest)
+    green = {r.identity: r.command_line for r in attempts.counted(given.recordings) if not attempts.has_failed(r)}
+    counts = sorted((green[each.identity], each.ran) for each in lists if each.ran and each.identity in green)
+    for command, ran in dict(counts).items():
+        yield finding("fewer-tests", given.card, command=command, ran=str(ran))
+
+
+def _unanswered(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Finding]:
+    cited = {proof.path for r in rulings if r.status != "needs-confirmation" for proof in r.proofs}
+    for path, file in given.files.items():
+        if WHOLE_CARD in file.exhibit.unanswered and path not in cited:
+            yield finding("other-file-damaged" if file.exhibit.fault else "other-file-failed", given.card, file=path)
 
 
 def _uncited_failures(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Finding]:

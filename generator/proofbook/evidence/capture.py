@@ -35,8 +35,12 @@ def capture(
     log: BinaryIO,
     masking: Callable[[], Filter],
     screens: Sequence[TextIO | None],
+    on_stdout: Callable[[bytes], None],
 ) -> int | None:
-    """The command's exit code, as a shell gives it; None if we were interrupted. `screens` show its two streams."""
+    """The command's exit code, as a shell gives it; None if we were interrupted. `screens` show its two streams.
+
+    `on_stdout` is given the standard output as it comes, unmasked.
+    """
     # On a terminal the command must share our group to read the keyboard, and Ctrl-C reaches it without us.
     apart = os.name == "posix" and not (sys.stdin and sys.stdin.isatty())
     received: list[int] = []
@@ -62,8 +66,8 @@ def capture(
                 forward(received.pop(), sent=True)
             lock = threading.Lock()
             pumps = [
-                _Pump(source, screen.buffer if screen else None, log, masking(), lock)
-                for source, screen in zip(sources, screens, strict=True)
+                _Pump(source, screen.buffer if screen else None, log, masking(), lock, reader)
+                for source, screen, reader in zip(sources, screens, (on_stdout, None), strict=True)
             ]
             with _interrupts(process, wanted=not apart) as interrupts:
                 for pump in pumps:
@@ -120,8 +124,15 @@ class _Pump:
     """Copies one of the command's streams to the log and the screen. Only the screen gets unfinished lines."""
 
     def __init__(
-        self, source: int, screen: BinaryIO | None, log: BinaryIO, masking: Filter, lock: threading.Lock
+        self,
+        source: int,
+        screen: BinaryIO | None,
+        log: BinaryIO,
+        masking: Filter,
+        lock: threading.Lock,
+        reader: Callable[[bytes], None] | None,
     ) -> None:
+        self._reader = reader
         self._screen, self._log, self._masking, self._lock = screen, log, masking, lock
         self._busy = self._done = False
         self._copied = self._written = 0
@@ -154,6 +165,8 @@ class _Pump:
                 with self._lock:
                     if not self._done:
                         self._write(self._masking.feed(chunk))
+                        if self._reader:
+                            self._reader(chunk)
                 self._copied += len(chunk)
                 self._busy = False
                 self._fed.set()

@@ -52,6 +52,11 @@ def _is_empty_suite(case: Case) -> bool:
     return bool(case.placeholder) and case.outcome == "skipped"
 
 
+def is_damaged_report(exhibit: Exhibit) -> bool:
+    is_report = exhibit.format or exhibit.path.lower().endswith(_REPORT_SUFFIXES)
+    return bool(is_report) and exhibit.fault in ("empty", "corrupt", "too-large")
+
+
 def may_show_pictures(head: bytes) -> bool:
     return bool(pictures.sniff(head)) or head.startswith(_OPAQUE)
 

@@ -38,6 +38,7 @@ _SAYS_FAILED = (
 _BANNER = r"=+ test session starts|RUN +v|TAP version"  # printed once, so that a second begins another run
 _TELLS_OF_FAILURE = r"(?:--- )?FAIL|ERROR"  # other runners print the like, so it shows no run to have begun
 _MOST_NESTED = 20
+_MOST_RUNS = 100  # that are added up
 
 # Lines of tests that the summary counts as passes: CTest's skips, and what Playwright expected to fail.
 _FALSE_PASSES = {"ctest": r"\n.* Test +#\d+: .*\*\*\*Skipped ", "playwright": r"\n *+[✘x] ++\d++ .*›"}
@@ -145,6 +146,22 @@ def _unindented_marks(log: str) -> list[_Mark]:
 def _ends(end: _Mark, start: _Mark) -> bool:
     """pytest draws rails round both ends of a run, or round neither."""
     return end.runner.name != "pytest" or end.kind != "closes" or end.text.startswith("=") == start.text.startswith("=")
+
+
+def tests_run(text: str) -> int:
+    """How many tests passed or failed in all the runs of a log."""
+    log = plain_lines(_without_go_events(text))
+    marks, total = _marks(log), 0
+    for _ in range(_MOST_RUNS):
+        while marks and marks[-1].kind != "closes":
+            marks.pop()
+        if not marks:
+            break
+        tally = _closed_run(log, marks).tally or Tally()
+        total += tally.passed + tally.failed
+        first = min((part.start for part in _parts(log, marks)[0]), default=marks[-1].start)
+        marks = [mark for mark in marks if mark.start < first]
+    return total
 
 
 def crash(text: str) -> Summary | None:

@@ -12,6 +12,8 @@ from proofbook.model.tests import Case, Summary, Tally
 
 FRESH_REPORT = "{junit}"  # in a command, a report path of ours
 PYTEST_REPORT = "{pytest}"  # the report that we ask of plain pytest
+PRINTED_REPORT = "{stdout}"  # a command's standard output, where that is a report
+WHOLE_CARD = ""  # in place of a criterion's hash
 
 ExhibitKind = Literal["report", "log", "picture", "video", "file"]
 Fault = Literal[
@@ -90,6 +92,7 @@ class Exhibit(Struct, frozen=True, omit_defaults=True):
     command: str = ""  # that made a supplied file, where roll's evidence.json gives it with its exit code
     exit_code: int | None = None
     gist: str = ""  # of a supplied log or report: a digest that saving it again does not change
+    unanswered: tuple[str, ...] = ()  # of a failed or damaged supplied file: the criteria that it still counts against
     # What stands in for a file that stays out of git.
     cases: tuple[Case, ...] = ()  # of a report: those that matter to the card, less those that its proofs show
     excerpt: Log | None = None
@@ -123,6 +126,7 @@ class Failures(Struct, frozen=True, omit_defaults=True):
     scope: tuple[str, ...] = ()
     asked: tuple[str, ...] = ()
     code_digest: str = ""
+    ran: int = 0  # in place of `tests`, for a command with no report: how many ran when it failed
 
 
 class Recording(Struct, frozen=True, omit_defaults=True):
@@ -135,6 +139,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     log: str  # relative to the run, like `reports` and `attachments`
     sequence: int = 0  # above that of every recording that the card had then, so that no clock decides the order
     knew: tuple[str, ...] = ()  # the ids of the failed recordings that counted then
+    saw: tuple[str, ...] = ()  # the stamps of the supplied files that were there when it ended
     unmasked: str = ""  # tells commands apart that masking makes alike
     folder: str = ""  # that it ran in, from the project's root
     scope: tuple[str, ...] = ()  # the project's folders and test files that its words name
@@ -145,6 +150,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     expected_exit: int = 0
     reports: tuple[str, ...] = ()
     failed_tests: tuple[str, ...] = ()  # the first few, by name
+    ran: int = 0  # with no report: how many tests passed or failed, by the summaries in its output
     unreported: str = ""  # the line of a failed summary in its output, which no report of it explains
     missing_reports: tuple[str, ...] = ()  # asked for, but not written by the command
     broken_reports: tuple[str, ...] = ()  # written, but empty, cut or unreadable

@@ -21,7 +21,8 @@ from proofbook.checking import paths
 from proofbook.evidence import pytest_command, summaries
 from proofbook.evidence.capture import capture
 from proofbook.evidence.examine import examine
-from proofbook.model.evidence import FRESH_REPORT, PYTEST_REPORT, Examined, Recording
+from proofbook.evidence.printed import PrintedReport
+from proofbook.model.evidence import FRESH_REPORT, PRINTED_REPORT, PYTEST_REPORT, Examined, Recording
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker, secret_values
 from proofbook.project.layout import Layout
@@ -122,13 +123,18 @@ def execute(
             for report in asked
         ]
         intake = Intake(Path(folder), name, masker, layout.root, announced.started)
+        printed = PrintedReport()
         with intake.log.open("wb") as log:
             screens = (
                 (None, None) if invocation.quiet else (sys.stderr if invocation.to_stderr else sys.stdout, sys.stderr)
             )
-            code = capture(command, {**os.environ, **variables}, log, masker.stream, screens) if command else 0
+            environment = {**os.environ, **variables}
+            code = capture(command, environment, log, masker.stream, screens, printed.feed) if command else 0
         seconds = round(time.monotonic() - clock, 3)
         intake.take_reports(watches)
+        if not asked and (data := printed.take()):
+            (path := Path(ours, "stdout")).write_bytes(data)
+            intake.take_printed(path)
         failed = (case.name for cases in intake.reports.values() for case in cases if case.outcome == "failed")
         output = examine(intake.log, intake.log_name, command_output=True)
         recording = replace(
@@ -137,7 +143,9 @@ def execute(
             log=intake.log_name,
             seconds=seconds,
             exit_code=code,
+            asked=announced.asked or ((PRINTED_REPORT,) if intake.reports else ()),
             reports=tuple(intake.reports),
+            ran=summaries.tests_run(_end_of(intake.log)) if output.exhibit.summary and not intake.reports else 0,
             failed_tests=tuple(dict.fromkeys(failed))[:MOST_FAILURES_NAMED],
             unreported=_unreported(command, intake, output.exhibit.failure) if code == invocation.expected_exit else "",
             missing_reports=tuple(intake.missing),

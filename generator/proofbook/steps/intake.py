@@ -78,7 +78,19 @@ class Intake:
             elif older := [path for path in older if path.suffix in {source.suffix for source in found}]:
                 names = listed([shown_path(path) for path in older])
                 self.warnings.append(f"The command did not write {names}, so that is passed over.")
-        reports = list(found.values())
+        self._keep(list(found.values()))
+
+    def take_printed(self, path: Path) -> None:
+        """Nobody said that the output is a report, so one that is not whole is only a log, as any other output."""
+        if (file := examine(path, path.name)).exhibit.tally:
+            self._keep([file])
+        else:
+            self.warnings.append(
+                f"The output starts as a {file.exhibit.format} report but is not one whole report, so no test is read "
+                "from it. Have the runner write its report to {junit}."
+            )
+
+    def _keep(self, reports: Sequence[Examined]) -> None:
         is_many = len(reports) > MOST_REPORTS
         copies = [self._store(report, SHARDS if is_many else "evidence") for report in reports]
         masked = [examine(self.folder / name, name).cases for name in copies]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from proofbook.checking import attempts, extracts, naming, open_failures
 from proofbook.checking.citing import function_name, shortest_names
-from proofbook.checking.collect import as_recorded
+from proofbook.checking.collect import as_recorded, stamp_of
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.requirements import DECLARED_COMMANDS
 from proofbook.errors import ProofbookError
@@ -18,6 +18,9 @@ from proofbook.model.tests import Case
 from proofbook.privacy.masking import Masker
 from proofbook.steps.execution import Execution
 from proofbook.store.card import CardStore
+from proofbook.store.locate import Locator
+from proofbook.store.recordings import RECORDING_ID
+from proofbook.store.runs import newest_finished
 
 
 def criteria_numbered(card: Card, criteria: Sequence[Criterion], numbers: Sequence[int]) -> list[Criterion]:
@@ -75,8 +78,21 @@ def with_tests(
     passed = (case for case in ran if case.outcome == "passed")
     flaky = (case.name for case in passed if case.name in failed or any(_is_retry(case, n) for n in execution.retried))
     recording = replace(recording, named=tuple(named), flaky=tuple(flaky))
-    is_given = bool(recording.proves or attempts.settled([*store.recordings, recording])[-1].inherited)
-    return open_failures.with_results(recording, ran, claims, tests, is_given=is_given)
+    return open_failures.with_results(recording, ran, claims, tests, is_given=_is_given(recording, store))
+
+
+def with_counts(recording: Recording, execution: Execution, store: CardStore) -> Recording:
+    ran = sum(case.outcome != "skipped" for cases in execution.intake.reports.values() for case in cases)
+    return open_failures.with_counts(recording, ran, is_given=_is_given(recording, store))
+
+
+def with_supplied_files(recording: Recording, store: CardStore) -> Recording:
+    """With the supplied files that it is newer than, so that no clock has to tell."""
+    locator = Locator(store)
+    homes = filter(None, (store.chosen_run(None), newest_finished(store.runs)))
+    names = ((run, name) for run in homes for name in locator.supplied_in(run) if not RECORDING_ID.search(name))
+    places = (locator.locate(name, run) for run, name in names)
+    return replace(recording, saw=tuple(stamp_of(place) for place in places))
 
 
 def extracts_of(recording: Recording, execution: Execution, masker: Masker) -> tuple[Exhibit, ...]:
@@ -90,6 +106,10 @@ def extracts_of(recording: Recording, execution: Execution, masker: Masker) -> t
         )
         found.append(exhibit)
     return tuple(found)
+
+
+def _is_given(recording: Recording, store: CardStore) -> bool:
+    return bool(recording.proves or attempts.settled([*store.recordings, recording])[-1].inherited)
 
 
 def _is_retry(case: Case, retried: str) -> bool:

@@ -122,6 +122,7 @@ def _finish(
             tests = OwnTests(after.repo, known, change, past.first_recorded)
             namer = naming.Namer(card.id, known, criteria, tests.owns)
             recording = linking.with_tests(recording, execution, store, criteria, namer, tests)
+        recording = linking.with_supplied_files(linking.with_counts(recording, execution, store), store)
         recording = replace(recording, exhibits=linking.extracts_of(recording, execution, after.masker))
         shutil.copytree(execution.intake.folder, staged, dirs_exist_ok=True)
         writer.add_recording(writer.open_run(store.chosen_run(None)), recording, Path(staged))

@@ -104,7 +104,7 @@ def fill_run(
         absorbed=store.notes_to_absorb(),
         shadowed=evidence.locator.shadowed(used),
         exhibits=_as_git_gets_them(project, path, files, judged, cited),
-        recordings=tuple(replace(recording, exhibits=()) for recording in recordings),
+        recordings=tuple(replace(recording, exhibits=(), saw=()) for recording in recordings),
     )
     safe = masker.clear(record)
     record = replace(safe.value, masked=safe.masked, judgement=extracts.shortened(safe.value.judgement))

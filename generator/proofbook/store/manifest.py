@@ -27,6 +27,10 @@ def captured_command(run: Path, name: str) -> tuple[str, int] | None:
     return None
 
 
+def has_manifest(run: Path) -> bool:
+    return (run / NAME).is_file()
+
+
 def manifest_for(run: Path, record: RunRecord, test_pass: Path) -> dict[str, Any]:
     """roll's view of the run. What its runner already noted there, such as captures, is kept."""
     assert record.sealed

@@ -1,0 +1,119 @@
+"""A supplied file that shows a failure, or is a damaged report, stands until newer evidence answers it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from posixpath import basename
+
+from msgspec import Struct
+
+from proofbook.checking import attempts, links, naming
+from proofbook.checking.binding import place
+from proofbook.checking.collect import Evidence
+from proofbook.checking.links import Link
+from proofbook.checking.reasons import reason
+from proofbook.evidence.examine import is_damaged_report
+from proofbook.model.cards import Criterion
+from proofbook.model.evidence import WHOLE_CARD, Citation, Claim, Examined, Exhibit
+
+
+class SuppliedFailures(Struct, frozen=True):
+    links: Sequence[Link]  # all the card's, with the failures that stand and less those that are answered
+    unanswered: Mapping[str, tuple[str, ...]] = {}  # by path: the hashes of criteria, or `WHOLE_CARD`
+
+
+def is_bad(exhibit: Exhibit) -> bool:
+    said = exhibit.tally or exhibit.summary
+    return bool(said and said.failed) or is_damaged_report(exhibit)
+
+
+def settle(
+    evidence: Evidence,
+    supplied: Sequence[Examined],
+    found: Sequence[Link],
+    criteria: Sequence[Criterion],
+    written: Sequence[Claim],
+) -> SuppliedFailures:
+    """`supplied` are the files that no recording made, and `found` the weighed links of all the card's evidence."""
+    if not (bad := [file.exhibit for file in supplied if is_bad(file.exhibit)]):
+        return SuppliedFailures(found)
+    by_name = links.weighed(list(_named_for_criteria(supplied, criteria)), evidence.given_for)
+    by_hand = links.weighed(list(_written_links(evidence, criteria, written)), evidence.given_for)
+    linked, cited = _by_file(evidence, [*found, *by_name]), _by_file(evidence, by_hand)
+    passing = [link for link in (*found, *by_name, *by_hand) if link.passes]
+    answers, kept = _Answers(evidence, supplied, _by_file(evidence, passing)), list(found)
+    unanswered = {}
+    for exhibit in bad:
+        failing = [link for link in linked[exhibit.path] if link.fails]
+        named = {link.criterion for link in failing if link in found}
+        if (owed := evidence.sealed_against(exhibit)) is None:
+            # roll keeps the logs of all its attempts, and its map says which of them count.
+            owed = named if evidence.is_rolls(exhibit) else _against(linked[exhibit.path], cited[exhibit.path], found)
+        answered = {name for name in owed if answers.has(exhibit, name, is_by_tests=name in named)}
+        answered |= (named - owed).intersection(link.criterion for link in passing)
+        if left := sorted({WHOLE_CARD, *(each.hash for each in criteria)}.intersection(owed) - answered):
+            unanswered[exhibit.path] = tuple(left)
+        kept = [link for link in kept if not (link in failing and link.criterion in answered)]
+        kept += [link for link in failing if link.criterion in left and link not in kept]
+    return SuppliedFailures(kept, unanswered)
+
+
+def _against(linked: Sequence[Link], cited: Sequence[Link], by_tests: Sequence[Link]) -> set[str]:
+    """The criteria that a new file counts against. `cited` are its links from the rows that a person wrote."""
+    failed = {link.criterion for link in linked if link.fails}
+    if failed or cited or any(link in by_tests for link in linked):
+        return failed.difference(link.criterion for link in cited if "reproduction" in link.results)
+    return {WHOLE_CARD}
+
+
+class _Answers:
+    """`passing` holds the links that show a pass, by the path of each file that they cite."""
+
+    def __init__(self, evidence: Evidence, supplied: Sequence[Examined], passing: Mapping[str, list[Link]]) -> None:
+        self._evidence, self._passing = evidence, passing
+        self._recordings = attempts.counted(evidence.recordings)
+        self._at_home = {file.exhibit.path for file in evidence.at_home}
+        self._supplied = [file.exhibit for file in supplied if file.exhibit.path in self._at_home]
+
+    def has(self, bad: Exhibit, criterion: str, *, is_by_tests: bool) -> bool:
+        """`is_by_tests` is whether failed tests name the criterion, and not only the file's name."""
+        stamp, is_inherited = self._evidence.stamp(bad), bad.path not in self._at_home
+        newer = [recording for recording in self._recordings if stamp in recording.saw]
+        recorded = [self._evidence.fetch(path).exhibit for r in newer for path in (r.log, *r.reports) if r.succeeded]
+        # The files of one run have no order. An honest earlier log may well lie beside the one that is cited.
+        supplied = [each for each in self._supplied if is_inherited or (not is_by_tests and self._passing[each.path])]
+        if criterion != WHOLE_CARD:
+            paths = (*(path for r in newer for path in r.hashes), *(each.path for each in supplied))
+            return any(link.criterion == criterion for path in paths for link in self._passing[path])
+        if recorded and len(newer) == len(self._recordings):
+            return True
+        # The report beside a damaged one may be another shard of the same run.
+        return any(map(_shows_tests_passing, recorded + (supplied if is_inherited or not bad.fault else [])))
+
+
+def _shows_tests_passing(exhibit: Exhibit) -> bool:
+    has_pass = exhibit.tally.passed if exhibit.tally else exhibit.summary and exhibit.summary.proves
+    return bool(has_pass) and not is_bad(exhibit)
+
+
+def _named_for_criteria(supplied: Sequence[Examined], criteria: Sequence[Criterion]) -> Iterator[Link]:
+    """Results in a file such as `ac2.log`. A name is no proof, so these serve only to place or answer a failure."""
+    for exhibit in (file.exhibit for file in supplied if file.exhibit.tally or file.exhibit.summary):
+        for each in criteria:
+            if each.number in naming.numbers_in(basename(exhibit.path)):
+                citation = Citation("text", "", exhibit.path, why=reason("file-name", each.number))
+                yield Link(each.hash, each.hash, (citation,), recorded=False)
+
+
+def _written_links(evidence: Evidence, criteria: Sequence[Criterion], written: Sequence[Claim]) -> Iterator[Link]:
+    claims = [claim for claim in written if not claim.drafted]
+    claims = links.brought_up_to_date(claims, criteria, evidence.recordings, evidence.reruns, {})
+    for claim, home in zip(claims, place(claims, criteria), strict=True):
+        yield from (Link(home.hash, home.hash, (c,), recorded=False) for c in claim.evidence if home and c.path)
+
+
+def _by_file(evidence: Evidence, found: Sequence[Link]) -> defaultdict[str, list[Link]]:
+    by_file = defaultdict(list)
+    for link in found:
+        for path in {evidence.fetch(citation.path).exhibit.path for citation in link.citations}:
+            by_file[path].append(link)
+    return by_file
