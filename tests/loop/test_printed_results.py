@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -109,6 +110,11 @@ def test_a_wrong_command_may_be_replaced_by_one_that_runs_fewer_tests(box, print
 
 def test_the_runs_of_one_log_add_up():
     assert count_run(pytest_says("1 failed, 9 passed") + pytest_says("3 passed, 2 skipped")) == 13
+
+
+@pytest.mark.parametrize("name", ["node-tap-red.log", "nextest-red.log"])
+def test_results_that_a_runner_prints_twice_count_once(name):
+    assert count_run((Path(__file__).parents[1] / "evidence/output" / name).read_text(encoding="utf-8")) == 2
 
 
 @pytest.mark.parametrize(("start", "is_kept"), [(b"<testsuite>", True), (b"Building", False)])

@@ -39,6 +39,7 @@ _BANNER = r"=+ test session starts|RUN +v|TAP version"  # printed once, so that 
 _TELLS_OF_FAILURE = r"(?:--- )?FAIL|ERROR"  # other runners print the like, so it shows no run to have begun
 _MOST_NESTED = 20
 _MOST_RUNS = 100  # that are added up
+_SUMS_UP = {"node": "tap", "nextest": "cargo"}  # a runner, and the one whose results it prints before its own count
 
 # Lines of tests that the summary counts as passes: CTest's skips, and what Playwright expected to fail.
 _FALSE_PASSES = {"ctest": r"\n.* Test +#\d+: .*\*\*\*Skipped ", "playwright": r"\n *+[✘x] ++\d++ .*›"}
@@ -152,6 +153,8 @@ def tests_run(text: str) -> int:
     """How many tests passed or failed in all the runs of a log."""
     log = plain_lines(_without_go_events(text))
     marks, total = _marks(log), 0
+    repeated = {_SUMS_UP.get(mark.runner.name) for mark in marks}
+    marks = [mark for mark in marks if mark.runner.name not in repeated]
     for _ in range(_MOST_RUNS):
         while marks and marks[-1].kind != "closes":
             marks.pop()
