@@ -41,9 +41,8 @@ class Repo:
 
     def __init__(self, folder: Path, own_names: Sequence[str] = ()) -> None:
         self.folder, self.own_names = folder, own_names
-        self._started: dict[
-            tuple[object, ...], Git.AutoInterrupt
-        ] = {}  # by process too: a fork must not read its parent's
+        # By process too, since a fork must not read its parent's.
+        self._started: dict[tuple[object, ...], Git.AutoInterrupt] = {}
         self._location: Variables = {}
         self._fetch_seconds = FETCH_SECONDS
 
