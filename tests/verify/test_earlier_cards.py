@@ -57,6 +57,18 @@ def test_weakening_an_earlier_test_waits_for_a_person_once(later, how):
     assert "TIP-1" in later.run("share", "PAY-1", "--format", "md", "-o", "-").out
 
 
+@pytest.mark.parametrize("how", ["deleted", "skipped from outside"])
+def test_a_regression_ends_once_the_removal_of_its_test_is_merged(later, how):
+    later.branch("TIP-1", TIP | {"refund.py": "def refund(paid, voucher=False):\n    return paid\n"})
+    assert earlier(later.verify()) == {"PAY-1": "regressed"}
+    later.save("Vouchers are refunded now", WEAKENED[how])
+    assert rules(later.verify()) == {"test-removed"} and later.at_terminal("approve").code == 0
+    later.save("Approved")
+    later.git("branch", "--force", "main")
+    later.save("TIP-1: go on", {"till.py": "BALANCE = 1\n"})
+    assert later.verify().code == 0
+
+
 def test_an_approval_does_not_cover_a_further_weakening(later):
     later.branch("tidy", WEAKENED["edited"])
     assert rules(later.verify()) == {"test-removed"}

@@ -72,6 +72,8 @@ class _Comparison:
             elif results and all(case.outcome == "passed" for case in results):
                 failures.pop(test.key, None)
                 continue
+            elif test.key in failures and not removal and self._is_gone_from_base(seal, test):
+                del failures[test.key]  # it can never pass again
             if last is None or test.case.name in last.missing:
                 missing.add(test.case.name)
         cited = {test.key for test, _ in seal.tests}
@@ -117,8 +119,18 @@ class _Comparison:
             return found, RemovedTest(test, fate.kind, fate.state, fate.was, fate.now)
         if found or at_fork != "kept" or not (is_due and earlier.has_changed_code):
             return found, None
-        agreed = {name for each in earlier.agreed_for(seal, merged=True) for name in each.facts["criteria"].split()}
-        return (), None if agreed.issuperset(test.criteria) else RemovedTest(test, "dropped")
+        return (), None if self._is_gone_from_base(seal, test) else RemovedTest(test, "dropped")
+
+    def _is_gone_from_base(self, seal: EarlierSeal, test: Citing) -> bool:
+        """Whether merged work took the test away: from the source, or from the run with a person's word."""
+        earlier, base = self._earlier, self._earlier.base.found
+        edits = (
+            earlier.tests.between(commit, base.fork) if base and (commit := earlier.tests.commit_of(seal.run)) else None
+        )
+        if edits and edits.fate(test.case).kind in ("deleted", "skipped"):
+            return True
+        agreed = (found for found in earlier.agreed_for(seal, merged=True) if found.cause != "earlier-edited")
+        return {name for found in agreed for name in found.facts["criteria"].split()}.issuperset(test.criteria)
 
 
 def _told(test: Citing, failed: Case) -> str:
