@@ -120,6 +120,14 @@ class Recorded(Scene):
         assert self.launch(self.box, "attest", CARD).code == 0 and exposed(self.box) == set()
 
 
+class Verified(Recorded):
+    """The same command, recorded and attested in one call."""
+
+    def prepare(self):
+        super().prepare()
+        self.command = ("verify", *self.command[1:])
+
+
 class Decision(Scene):
     command = ("reject", CARD, "--note", TOKEN)
 

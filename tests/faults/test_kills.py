@@ -7,12 +7,26 @@ import pytest
 
 from harness import CARD, png
 from launcher import KILLED
-from scenes import CarryingSeal, Collection, Decision, Draft, FirstBuild, FirstSeal, Rebuild, Recorded, litter, tree
+from scenes import (
+    CarryingSeal,
+    Collection,
+    Decision,
+    Draft,
+    FirstBuild,
+    FirstSeal,
+    Rebuild,
+    Recorded,
+    Verified,
+    litter,
+    tree,
+)
 
 needs_workers = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core gets no workers")
 
 
-@pytest.mark.parametrize("kind", [FirstSeal, CarryingSeal, Recorded, Draft, Decision, FirstBuild, Rebuild, Collection])
+@pytest.mark.parametrize(
+    "kind", [FirstSeal, CarryingSeal, Recorded, Verified, Draft, Decision, FirstBuild, Rebuild, Collection]
+)
 def test_a_kill_at_any_write_harms_nothing_and_the_next_call_finishes(box, launch, kind):
     scene = kind(box, launch)
     for write in itertools.count(1):

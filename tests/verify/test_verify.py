@@ -39,6 +39,21 @@ def test_a_failing_command_fails_a_branch_with_no_card(team):
     assert (answer.code, answer.json["verdict"], rules(answer)) == (1, "refused", {"evidence-failed"})
 
 
+def test_a_row_that_the_branch_makes_unreadable_closes_the_gate_but_an_old_one_does_not(team):
+    backlog = (team.roll / "backlog.md").read_text() + "| | Gift cards | Done |\n"
+    team.branch("gifts", {".roll/backlog.md": backlog})
+    assert rules(team.ask("verify")) == {"unreadable"}
+    team.merge("gifts")
+    team.branch("tidy")
+    assert team.ask("verify").code == 0
+
+
+def test_confirm_gives_the_verdict_that_attest_does(team):
+    team.branch("PAY-1", REFUND | {".roll/policy.yaml": "acceptance: {code_ignore: [notes]}"})
+    team.verify()
+    assert team.ask("confirm", "PAY-1", "1").rules == team.attest(card="PAY-1").rules == {"policy-loosened"}
+
+
 def test_a_supplied_report_counts_until_the_code_changes_even_if_it_is_touched(team):
     team.branch("PAY-1", REFUND)
     report = team.write(team.base / "r.xml", BOTH_PASS)

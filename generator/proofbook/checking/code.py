@@ -37,7 +37,7 @@ class Code:
     def __init__(self, tree: "CodeTree", documents_count: bool, by_products: frozenset[str]) -> None:
         self.tree = tree
         self._repo, self._wanted, self._tree = tree.repo, tree.is_project_path, tree.worktree
-        self._masker, self.documents_count = tree.masker, documents_count
+        self.documents_count = documents_count
         self._ignored = paths.matching(tree.code_ignore)
         self.by_products = by_products
         self._compared: list[tuple[CodeState, tuple[str, ...]]] = []
@@ -113,7 +113,7 @@ class Code:
             if state == then:
                 return changed
         found = self._compare_first_format(then) if then.digest and then.format == 1 else self._compare(then)
-        changed = UNKNOWN_FILES if found is None else tuple(sorted(map(self._masker.mask, found)))
+        changed = UNKNOWN_FILES if found is None else tuple(sorted(map(self.tree.masker.mask, found)))
         self._compared.append((then, changed))
         return changed
 
@@ -161,7 +161,7 @@ class Code:
                 return False
             return self.documents_count or not paths.is_document(path)
 
-        found = first_format.changed_since(then, self._tree, self._repo.head, counted, self._masker.mask)
+        found = first_format.changed_since(then, self._tree, self._repo.head, counted, self.tree.masker.mask)
         if found is None:
             return None
         # That release passed over every file that looks like a report, whoever wrote it.
@@ -212,7 +212,7 @@ class Code:
 
     def _may_name(self, path: str) -> bool:
         """States are stored, and even a file's name can hold a secret."""
-        return self._masker.mask(path) == path
+        return self.tree.masker.mask(path) == path
 
     def _is_report(self, path: str) -> bool:
         return self._opens_a_report(path) or not (self._repo.top / path).exists()

@@ -30,7 +30,7 @@ def in_order(decisions: Sequence[SignOff]) -> list[SignOff]:
         earlier.id
         for later in decisions
         for earlier in decisions
-        if earlier.id in later.follows and may_overrule(later, earlier)
+        if earlier.id in later.follows and _may_overrule(later, earlier)
     }
 
     def rank(decision: SignOff) -> tuple[bool, bool, float]:
@@ -40,9 +40,9 @@ def in_order(decisions: Sequence[SignOff]) -> list[SignOff]:
     return sorted(decisions, key=rank)
 
 
-def may_overrule(later: SignOff, earlier: SignOff) -> bool:
-    """Anyone may reject. An approval must be worth as much as what it replaces."""
-    return later.decision == "rejected" or _weight(later) >= _weight(earlier)
+def _may_overrule(later: SignOff, earlier: SignOff) -> bool:
+    """Anyone may reject. Only a decision that is worth as much takes a rejection's place."""
+    return earlier.decision == "approved" or _weight(later) >= _weight(earlier)
 
 
 def approvals_in_force(ordered: Sequence[SignOff]) -> list[SignOff]:

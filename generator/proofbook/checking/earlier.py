@@ -103,7 +103,7 @@ class EarlierCards:
 
     def _state(self, key: str, card: str, title: str) -> EarlierCard:
         outcome, failures, removals = self._outcome(key), self._failures(key), self._removals(key)
-        state: EarlierState = "holds" if outcome and outcome.is_whole and not outcome.missing else "not-run"
+        state: EarlierState = "holds" if outcome and outcome.holds else "not-run"
         tests, approved = list(outcome.missing) if outcome else [], False
         if failures:
             state, tests = "regressed", _names(failures)

@@ -338,7 +338,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "`{command}` was recorded after the card was attested, and failed.",
         "Mend what failed and record it again, then run `proofbook attest {card}`.",
     ),
-    "backlog": ("unreadable", "{error}", "Mend that line, then run `proofbook audit` again."),
+    "backlog": ("unreadable", "{error}", "Mend that line, then run the command again."),
     "unreadable": ("unreadable", "{error}", "Mend the file, then run `proofbook audit {card}` again."),
 }
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
 from posixpath import basename
 
 from msgspec.structs import replace
@@ -11,32 +10,24 @@ from proofbook.checking import attempts
 from proofbook.checking.citing import full_name
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.earlier_seals import EarlierSeal
-from proofbook.model.branch import CardOutcome, Citing, Held, RemovedTest
+from proofbook.model.branch import CardOutcome, Citing, RemovedTest
 from proofbook.model.evidence import Recording
 from proofbook.model.tests import Case
-from proofbook.store.outcomes import BranchOutcomes
 
 _MESSAGE_CHARACTERS = 600
 
 
-def note_outcomes(earlier: EarlierCards, run: Recording, cases: Sequence[Case], served: Collection[str]) -> list[str]:
-    """`served` are the cards that the run is recorded for. Gives the cards that have come to fail, or ceased to."""
-    if not (cases and run.code and earlier.seals) or earlier.code.changed_since(run.code):
-        return []
-    report, now = _Comparison(earlier, run, cases), Held(datetime.now(UTC), run.code.commit)
-    with earlier.store.locked() as store:
-        before = store.current
-        is_same_code = before.code is not None and not earlier.code.changed_since(before.code)
-        cards, held = {}, {}
-        for key, seal in earlier.seals.items():
-            if seal.is_in_base or key not in served:
-                last = before.cards.get(key)
-                cards[key] = outcome = report.outcome(seal, last, is_same_code and last is not None)
-                if outcome.is_whole and not (outcome.missing or outcome.failures or outcome.removals):
-                    held[key] = now
-        store.save(BranchOutcomes(run.code, cards), held)
-    failing = [{key for key, outcome in each.items() if outcome.failures} for each in (before.cards, cards)]
-    return sorted(failing[0] ^ failing[1])
+def outcomes_after(
+    earlier: EarlierCards, run: Recording, cases: Sequence[Case], served: Collection[str]
+) -> dict[str, CardOutcome]:
+    """By id in upper case. `served` are the cards that the run is recorded for."""
+    comparison, before = _Comparison(earlier, run, cases), earlier.store.current
+    is_same_code = before.code is not None and not earlier.code.changed_since(before.code)
+    return {
+        key: comparison.outcome(seal, before.cards.get(key), is_same_code)
+        for key, seal in earlier.seals.items()
+        if seal.is_in_base or key not in served
+    }
 
 
 class _Comparison:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from proofbook.checking.assess import draft_map, judge_input
+from proofbook.checking.assess import draft_map
 from proofbook.checking.binding import place
-from proofbook.checking.judge import judge
 from proofbook.model.cards import Card, Criterion
 from proofbook.model.change import CodeState
 from proofbook.model.evidence import Claim
@@ -16,6 +15,7 @@ from proofbook.steps.collect import collect_card
 from proofbook.steps.linking import criteria_numbered
 from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
+from proofbook.steps.preview import preview
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store.writer import writing
 
@@ -48,11 +48,11 @@ def confirm(
             _accepted(claim, criterion, reason, found.code.now, by) if criterion and criterion in chosen else claim
             for claim, criterion in zip(drafted, place(drafted, found.criteria), strict=True)
         ]
-        judgement = judge(judge_input(found, claims, project.policy))
+        judgement = preview(project, found, claims)
         rulings = (ruling for ruling in judgement.criteria if found.criteria[ruling.number - 1] in chosen)
         if declined := {ruling.id: why for ruling in rulings if (why := _DECLINED.get(ruling.status))}:
             claims = [old if old.ac in declined else new for old, new in zip(drafted, claims, strict=True)]
-            judgement = judge(judge_input(found, claims, project.policy))
+            judgement = preview(project, found, claims)
         writer.save_map(claims)
         offer_stores(project, [writer.store])
     return Confirmation(card, tuple(c.id for c in chosen if c.id not in declined), declined, judgement)

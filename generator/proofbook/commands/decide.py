@@ -138,10 +138,7 @@ def _obstacle(project: Snapshot, made: SignOff, before: SignedOff) -> Obstacle:
         return "refused"
     if not made.by_person and before.judgement.findings:
         return "needs-person" if project.branch.reviewers.listed is None else "needs-signature"
-    last = before.decisions[-1] if before.decisions else None
-    return (
-        "rejected-by-person" if last and last.decision == "rejected" and not deciding.may_overrule(made, last) else ""
-    )
+    return "" if deciding.in_order([*before.decisions, made])[-1].decision == "approved" else "rejected-by-person"
 
 
 def _tell_earlier_cards(project: Snapshot, made: SignOff) -> None:

@@ -2,9 +2,8 @@
 
 from msgspec.structs import replace
 
-from proofbook.checking.assess import draft_map, judge_input
+from proofbook.checking.assess import draft_map
 from proofbook.checking.binding import place
-from proofbook.checking.judge import judge
 from proofbook.model.cards import Card, Criterion
 from proofbook.model.evidence import Citation, Claim
 from proofbook.model.verdict import Judgement
@@ -12,12 +11,13 @@ from proofbook.steps.collect import collect_card
 from proofbook.steps.linking import criteria_numbered
 from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
+from proofbook.steps.preview import preview
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store.writer import writing
 
 
 def link_manual(project: Snapshot, card_id: str, number: int, how: str, *, by_person: bool) -> tuple[Card, Judgement]:
-    """Leave the criterion to a person. Gives the judgement that an attest would, before any sign-off."""
+    """Leave the criterion to a person. Gives the judgement that an attest would."""
     card = project.catalog.find(card_id)
     past, name = read_past(project, [card]), project.repo.setting("user.name")
     how, name = (project.masker.mask(text.encode(errors="replace").decode()) for text in (how.strip(), name))
@@ -31,7 +31,7 @@ def link_manual(project: Snapshot, card_id: str, number: int, how: str, *, by_pe
         ]
         writer.save_map(claims)
         offer_stores(project, [writer.store])
-        return card, judge(judge_input(found, claims, project.policy))
+        return card, preview(project, found, claims)
 
 
 def _manual(claim: Claim, criterion: Criterion, how: str, by: str, by_person: bool) -> Claim:

@@ -12,7 +12,7 @@ def record(before: Snapshot, card_id: str, request: RecordRequest) -> tuple[Card
     """With the earlier cards that the branch has harmed."""
     card = before.catalog.find(card_id)
     recorded = record_cards(before, [card], request)
-    if recorded.shifted:
+    if recorded.has_shifted:
         refresh_site(recorded.after)
     earlier = recorded.after.branch.earlier.states({card.id.upper()}) if recorded.execution.reports else []
     return card, recorded.recordings[0], [each for each in earlier if each.is_harmed]

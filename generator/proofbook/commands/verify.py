@@ -46,7 +46,7 @@ def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *,
     project, execution = recorded.after, recorded.execution
     attested = [attest_card(project, card, recorded.past) for card in work.cards]
     tell_of_held_documents(project)
-    if recorded.shifted:
+    if recorded.has_shifted:
         refresh_site(project)
     for each in attested:
         refresh_card(project, each.status, recorded.past, each.page)
@@ -55,7 +55,7 @@ def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *,
     status = with_cards(project, work, statuses)
     if all(found.decider == "person" for found in status.findings) and (more := list(_faults(project, execution))):
         status = with_cards(project, work, statuses, more)
-    if not execution.asked:
+    if not (execution.asked or execution.reports):
         project.notices.warn(
             "The command gave no test report, so no card was checked against it. Put {junit} where it takes the "
             "report's path, or name the report with --junit."

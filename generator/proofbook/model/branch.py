@@ -55,6 +55,10 @@ class CardOutcome(Struct, frozen=True, omit_defaults=True):
     removals: tuple[RemovedTest, ...] = ()  # that only a run could show
     failures: tuple[Citing, ...] = ()  # on this code or, if they have not passed since, on earlier code
 
+    @property
+    def holds(self) -> bool:
+        return self.is_whole and not (self.missing or self.failures or self.removals)
+
 
 class EarlierCard(Struct, frozen=True):
     card: str

@@ -14,7 +14,7 @@ from proofbook.model.change import Commit
 from proofbook.model.review import Decision, SignOff
 from proofbook.model.verdict import Finding, Judgement, Verdict
 from proofbook.steps.change import branch_digest
-from proofbook.steps.in_play import InPlay, work_in_play
+from proofbook.steps.in_play import InPlay, rows_made_unreadable, work_in_play
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import open_stores, statuses
@@ -62,6 +62,7 @@ def branch_status(project: Snapshot, named: Sequence[Card] = ()) -> BranchStatus
 
 def with_cards(project: Snapshot, work: InPlay, cards: list[CardStatus], more: Sequence[Finding] = ()) -> BranchStatus:
     """`cards` are those of `work`, judged. `more` are findings of the branch that only this command knows of."""
+    more = [*more, *(finding("backlog", "", error=problem) for problem in rows_made_unreadable(project))]
     carriers = [card for card in cards if card.record_hash and not card.merged]
     own = SignedOff(Judgement("refused" if more else "pass", findings=tuple(more)))
     if not carriers:

@@ -14,7 +14,7 @@ from proofbook.checking.work import CommitFiles, Work
 from proofbook.errors import ProofbookError
 from proofbook.model.cards import Card
 from proofbook.model.change import Commit
-from proofbook.sources.roll.backlog import parse_backlog
+from proofbook.sources.roll.backlog import Backlog, parse_backlog
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store import records, runs
 from proofbook.store.card import CardStore
@@ -98,13 +98,23 @@ def _marked_done(project: Snapshot, work: Work, new: str | None) -> set[str]:
 
 
 def _done_at(project: Snapshot, commit: str) -> set[str] | None:
+    backlog = _backlog_at(project, commit)
+    return None if backlog is None else {key for key, row in backlog.rows.items() if row.state == "done"}
+
+
+def _backlog_at(project: Snapshot, commit: str) -> Backlog | None:
     path = project.layout.backlog
     (data,) = project.base.read([(commit, project.base.name_of(path))])
     with suppress(ProofbookError):
-        if data is not None:
-            rows = parse_backlog(files.as_text(data, path), path).rows
-            return {key for key, row in rows.items() if row.state == "done"}
+        return None if data is None else parse_backlog(files.as_text(data, path), path)
     return None
+
+
+def rows_made_unreadable(project: Snapshot) -> Sequence[str]:
+    """If the branch has added to them, since such a row may be a card that it marks done."""
+    problems = project.catalog.problems
+    before = _backlog_at(project, project.work.old) if problems else None
+    return problems if len(problems) > len(before.problems if before else ()) else ()
 
 
 def _untested(project: Snapshot, work: Work) -> set[str]:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,10 +12,12 @@ from msgspec.structs import replace
 from proofbook.checking import attempts, naming
 from proofbook.checking.assess import code_of
 from proofbook.checking.code import Code, tested_state
+from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.findings import listed
 from proofbook.checking.owntests import OwnTests
-from proofbook.checking.regressions import note_outcomes
+from proofbook.checking.regressions import outcomes_after
 from proofbook.errors import ProofbookError
+from proofbook.model.branch import Held
 from proofbook.model.cards import Card, Spec
 from proofbook.model.change import CodeState
 from proofbook.model.evidence import Recording
@@ -27,6 +30,7 @@ from proofbook.steps.saved import SavedFiles
 from proofbook.steps.snapshot import Snapshot, take_snapshot
 from proofbook.steps.supplied import supplied_state
 from proofbook.store.card import CardStore
+from proofbook.store.outcomes import BranchOutcomes
 from proofbook.store.runs import run_variables
 from proofbook.store.writer import writing
 
@@ -42,7 +46,7 @@ class Recorded(Struct, frozen=True):
     past: Past
     execution: Recording  # of no card
     recordings: list[Recording]  # one a card
-    shifted: list[str]  # the earlier cards that have come to fail, or ceased to
+    has_shifted: bool  # an earlier card has come to fail, or ceased to
 
 
 class _Started(Struct, frozen=True):
@@ -61,7 +65,8 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
     announced = announce(layout, invocation, masker)
     if announced.supplied:
         announced = replace(announced, command=("verify", *(word for n in announced.asked for word in ("--junit", n))))
-    started = [_start(before, card, announced, request) for card in cards]
+    specs = {card: before.catalog.spec(card) for card in cards}  # one that is bad must leave no other begun
+    started = [_start(before, card, spec, announced, request) for card, spec in specs.items()]
     code, last = before.branch.earlier.code, before.branch.earlier.store.current.code
     _ = code.edits  # read before the command can change them
     home = started[0].run if started else None
@@ -74,8 +79,7 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
             past = read_past(after, cards)
             state = _tested(after, code, execution, last)
             whole = replace(execution.recording, code=state)
-            cases = [case for found in execution.intake.reports.values() for case in found]
-            shifted = note_outcomes(after.branch.earlier, whole, cases, {card.id.upper() for card in cards})
+            has_shifted = _note_outcomes(after.branch.earlier, whole, execution, cards)
             pictures = tuple(path.relative_to(home).as_posix() for path in saved[0]) if home else ()
             recordings = [
                 _finish(after, past, each, execution, request, pictures if each.run == home else ()) for each in started
@@ -86,12 +90,22 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
                 writer.drop_recording(each.run, each.pending)
         raise
     offer_the_rest(after, cards)
-    return Recorded(after, past, whole, recordings, shifted)
+    return Recorded(after, past, whole, recordings, has_shifted)
 
 
-def _start(before: Snapshot, card: Card, announced: Recording, request: RecordRequest) -> _Started:
+def _note_outcomes(earlier: EarlierCards, run: Recording, execution: Execution, served: Sequence[Card]) -> bool:
+    """Gives whether other cards fail now than did before. A run on other code says nothing of them."""
+    cases = [case for found in execution.intake.reports.values() for case in found]
+    if not (cases and run.code and earlier.seals) or earlier.code.changed_since(run.code):
+        return False
+    with earlier.store.locked() as store:
+        before, now = store.current.cards, outcomes_after(earlier, run, cases, {card.id.upper() for card in served})
+        store.save(BranchOutcomes(run.code, now), Held(datetime.now(UTC), run.code.commit))
+    return {key for key in before if before[key].failures} != {key for key in now if now[key].failures}
+
+
+def _start(before: Snapshot, card: Card, spec: Spec | None, announced: Recording, request: RecordRequest) -> _Started:
     """This recording stands until the command has ended, so that one that is killed counts as interrupted."""
-    spec = before.catalog.spec(card)
     pending = linking.given_to(announced, card, spec, request.invocation.command, request.criteria)
     with writing(before.layout, card, before.checkout) as writer:
         code = code_of(before.tree, writer.store, spec)

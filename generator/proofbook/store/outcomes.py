@@ -61,7 +61,8 @@ class OutcomeStore:
                 vars(self).pop(name, None)
             yield self
 
-    def save(self, outcomes: BranchOutcomes, held: dict[str, Held]) -> None:
+    def save(self, outcomes: BranchOutcomes, now: Held) -> None:
+        held = {key: now for key, outcome in outcomes.cards.items() if outcome.holds}
         note, has_failures = self._checkout.note, any(outcome.failures for outcome in outcomes.cards.values())
         others = (entry for entry in self._file.branches if entry.note.branch != note.branch)
         kept = (entry for n, entry in enumerate(others, 1) if n < MOST_BRANCHES or entry.has_failures)
