@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from harness import junit_xml
 from team import BROKEN_REFUND, PYTEST, REFUND, TIP, earlier, rules
 
 TESTS = REFUND["test_refund.py"]
@@ -37,6 +38,44 @@ def test_a_regression_goes_along_to_a_new_branch_and_not_back_to_main(later):
     assert later.listed("PAY-1")["verdict"] == "refused"
     later.git("checkout", "--quiet", "main")
     assert later.listed("PAY-1")["verdict"] == "pass"
+
+
+def test_a_clone_knows_of_a_regression_until_its_test_passes_there(later):
+    later.branch("TIP-1", TIP | BROKEN_REFUND)
+    later.verify()
+    later.save("Evidence")
+    other = later.clone()
+    assert other.listed("PAY-1")["verdict"] == "refused"
+    assert "regressed" in rules(other.verify("--replace", tests=["test_tip.py"]))
+    other.save("Mend", REFUND)
+    assert other.verify().code == 0 and other.listed("PAY-1")["verdict"] == "pass"
+
+
+def test_merging_a_card_that_waits_for_a_person_does_not_answer_for_them(later):
+    later.branch("TIP-1", TIP | WEAKENED["edited"])
+    later.verify()
+    later.merge("TIP-1")
+    for _ in range(2):
+        assert rules(later.verify("TIP-1")) == {"test-removed"}
+        later.save("Again")
+    assert later.at_terminal("approve", "TIP-1").code == 0
+    later.save("Approved")
+    later.save("TIP-1: round up", {"tip.py": "def tip(bill):\n    return -(-bill // 10)\n"})
+    assert later.verify("TIP-1").code == 0
+
+
+def test_a_filter_that_the_branch_puts_in_the_test_script_waits_for_a_person(team):
+    def verify(outcome):
+        report = junit_xml({"PAY-1:AC1": "passed", "PAY-1:AC2": outcome}, "refunds")
+        return team.run("verify", "--json", "--", "cp", team.write(team.base / "r.xml", report), "{junit}")
+
+    team.branch("PAY-1", REFUND | {"package.json": '{"scripts": {"test": "node --test"}}'})
+    verify("passed")
+    team.merge("PAY-1")
+    team.branch("tidy", {"till.py": "BALANCE = 1\n"})
+    assert earlier(verify("skipped")) == {"PAY-1": "not-run"}
+    team.save("Quicker", {"package.json": '{"scripts": {"test": "node --test --test-name-pattern=AC1"}}'})
+    assert earlier(verify("skipped")) == {"PAY-1": "test-removed"}
 
 
 def test_a_file_that_no_longer_loads_is_a_regression(later):
@@ -90,9 +129,10 @@ def test_attesting_the_earlier_card_again_does_not_help(later):
     assert rules(later.verify("PAY-1")) == {"test-removed"}
 
 
-def test_mentioning_the_earlier_card_in_a_commit_does_not_help(later):
-    later.branch("tips", TIP | WEAKENED["edited"], "TIP-1: adapt the test of PAY-1")
-    assert rules(later.verify()) == {"test-removed"}
+@pytest.mark.parametrize(("name", "message"), [("tips", "TIP-1: adapt the test of PAY-1"), ("TIP-1", "PAY-1: adapt")])
+def test_mentioning_the_earlier_card_in_a_commit_does_not_help(later, name, message):
+    later.branch(name, TIP | WEAKENED["edited"], message)
+    assert "test-removed" in rules(later.verify())
 
 
 def test_a_renamed_test_is_followed_on_this_branch_and_on_later_ones(later):

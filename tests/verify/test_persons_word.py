@@ -119,6 +119,19 @@ def test_link_leaves_a_criterion_to_a_person_but_lifts_no_failure(team):
     assert (team.rows("PAY-1")[0]["by"], team.rows("PAY-1")[0]["byPerson"]) == ("Tester", False)
 
 
+@pytest.mark.parametrize(("by_person", "is_rejected"), [(True, False), (False, True), (False, False)])
+def test_the_builder_can_take_back_only_its_own_link_and_only_before_a_rejection(team, by_person, is_rejected):
+    team.branch("PAY-1", REFUND)
+    (team.at_terminal if by_person else team.ask)("link", "PAY-1", "1", "--manual", "Try it on the till")
+    team.verify()
+    if is_rejected:
+        team.at_terminal("reject")
+    (team.folder("PAY-1") / "ac-map.json").unlink()
+    for n in range(2):
+        team.save("Tidy", {"till.py": f"BALANCE = {n + 1}\n"})
+        assert rules(team.verify()) == ({"manual-check"} if by_person or is_rejected else set())
+
+
 def test_old_evidence_is_accepted_by_a_person_and_not_by_the_builder(team):
     team.branch("TIP-1", TIP)
     team.verify()
@@ -195,6 +208,8 @@ def test_a_stricter_policy_needs_no_one(team):
 
 
 def test_where_reviewers_are_listed_only_their_signature_counts(locked):
+    assert "approve PAY-1 --sign`" in locked.run("verify").out
+    assert all("reject PAY-1 --sign" in locked.run("share", *ids, "-o", "-").out for ids in ([], ["PAY-1"]))
     assert locked.at_terminal("approve", "PAY-1").json["obstacle"] == "needs-signature"
     assert signing(locked, "other").json["obstacle"] == "needs-signature"
     assert signing(locked, "listed").json["signOff"]["signer"] == "reviewer@example.invalid"

@@ -4,9 +4,10 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from proofbook.checking.carried import with_earlier_rows
 from proofbook.checking.code import CodeTree
 from proofbook.checking.earlier import EarlierCards
-from proofbook.checking.findings import WORDING, finding
+from proofbook.checking.findings import WORDING, as_signed, finding, identity
 from proofbook.checking.loosening import RuleChanges
 from proofbook.checking.proofs import JudgeInput
 from proofbook.checking.reviewers import Reviewers
@@ -19,6 +20,7 @@ from proofbook.model.settings import Policy
 from proofbook.model.verdict import Finding
 from proofbook.sources.catalog import Catalog
 from proofbook.stamps import digest
+from proofbook.store import records
 from proofbook.store.branches import Checkout
 from proofbook.store.card import CardStore
 from proofbook.store.outcomes import OutcomeStore
@@ -38,39 +40,55 @@ class BranchChecks:
         self._layout = layout
         self.rules = RuleChanges(layout, base, policy)
         self.reviewers = Reviewers(layout, base)
-        self.earlier = EarlierCards(catalog, base, tree, work, self.reviewers, OutcomeStore(layout, checkout))
+        outcomes = OutcomeStore(layout, checkout, work.records_of_regressions)
+        self.earlier = EarlierCards(catalog, base, tree, work, self.reviewers, outcomes)
         self._lost = LostCriteria(base, catalog)
 
     def findings(self, card: str = "") -> list[Finding]:
         """Those that every card in play gets. With no card in play they are the branch's own."""
         loosened = (finding("policy-loosened", card, change=c, state=digest(c)) for c in self.rules.loosened)
         # An approval is bound to a finding as it is stored.
-        return self.masker.clear([*loosened, *self.earlier.findings(card)]).value
+        found = self.masker.clear([*loosened, *self.earlier.findings(card)]).value
+        return list(map(as_signed, found)) if found and self.reviewers.listed is not None else found
 
     def findings_of(self, store: CardStore, spec: Spec | None) -> list[Finding]:
         """For a card that is being delivered on this branch."""
         lost = self.masker.clear(self._lost.findings(store, spec)).value
-        return [*lost, *self.findings(store.card.id), *self.earlier.regressions_of(store.card.id, spec)]
+        found = [*lost, *self.findings(store.card.id), *self._merged_unanswered(store)]
+        return [*{identity(each): each for each in found}.values(), *self.earlier.regressions_of(store.card.id, spec)]
+
+    def _merged_unanswered(self, store: CardStore) -> list[Finding]:
+        """Work that reached the base while it waited for a person still does, though no comparison shows it now."""
+        base, waiting = self.base, {run.path for run in store.own_runs if run.head and run.head.judgement.findings}
+        if not (base.found and waiting):
+            return []
+        held = base.listing(base.found.fork)
+        run = next((run for run in store.own_runs if base.name_of(run.path / records.NAME) in held), None)
+        if run is None or run.path not in waiting or (record := store.record(run)) is None:
+            return []
+        asked = [found for found in record.judgement.findings if found.cause in PERSONS_BRANCH_CAUSES]
+        merged = (each for each in store.decisions if asked and self.reviewers.is_in_base(each, store.card.folder))
+        words = (each for each in merged if self.reviewers.checked(each, store.card.folder, record).by_person)
+        answered = {identity(found) for word in words for found in word.answers}
+        return [found for found in asked if identity(found) not in answered]
 
     def added_to(self, given: JudgeInput, store: CardStore) -> JudgeInput:
-        # A reason that let the last run pass needs no one again, though older maps do not say who gave it.
-        last = store.last_record
-        rows = last.rows or () if last and last.judgement.verdict == "pass" else ()
-        settled = [(row.reason, row.accepted_code) for row in rows if row.reason]
-        claims = given.claims and [
-            replace(claim, by_person=True) if (claim.reason, claim.accepted_code) in settled else claim
-            for claim in given.claims
-        ]
         return replace(
             given,
-            claims=claims,
+            claims=given.claims and with_earlier_rows(given.claims, store),
             from_branch=self.findings_of(store, given.spec),
             locked=self.reviewers.listed is not None,
         )
 
     def noted_in(self, record: RunRecord) -> RunRecord:
         tip = self.base.found.tip if self.base.found else ""
-        return replace(record, gate=self.rules.gate, base=tip, locked=self.reviewers.listed is not None)
+        return replace(
+            record,
+            gate=self.rules.gate,
+            base=tip,
+            locked=self.reviewers.listed is not None,
+            regressions=self.earlier.for_record(),
+        )
 
     def load(self) -> None:
         """Read now, so that workers started later do not each read for themselves."""

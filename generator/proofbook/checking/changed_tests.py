@@ -15,8 +15,11 @@ from proofbook.store import records
 if TYPE_CHECKING:
     from proofbook.evidence.definitions.edits import DefinitionEdits
 
-_SET_UP_FILE = r"(?i)(?:conftest|setup|helper|plugin|main_test)[^/]*$"
-_SKIP = rb"(?i)skip|xfail"
+_SET_UP_FILE = (
+    r"(?i)(?:conftest|setup|helper|plugin|main_test|config|makefile|rc\b)[^/]*$"
+    r"|(?:^|/)package\.json$|\.(?:ini|toml|cfg|sh)$"
+)
+_NARROWS = rb"(?i)skip|xfail|pattern|grep|filter|only|exclude|ignore|deselect|\s-(?:k|t|g|m|run|short)\b"
 
 
 class ChangedTests:
@@ -42,15 +45,16 @@ class ChangedTests:
 
     @cached_property
     def set_up_skips_more(self) -> bool:
-        """Whether a file that sets tests up, such as `conftest.py`, speaks of skipping more often than at the fork."""
+        """Whether a file that sets the run up, such as `conftest.py` or `package.json`, has a new line on skipping."""
         if not (found := self._base.found):
             return False
         names = [name for name in self._changed(found.fork, "") if re.search(_SET_UP_FILE, name)]
         before, now = self._at(found.fork, names), self._at("", names)
-        return any(len(re.findall(_SKIP, now[name])) > len(re.findall(_SKIP, before.get(name, b""))) for name in now)
+        added = (set(now[name].splitlines()).difference(before.get(name, b"").splitlines()) for name in now)
+        return any(re.search(_NARROWS, line) for lines in added for line in lines)
 
     def _compared(self, old: str, new: str) -> "DefinitionEdits | None":
-        names = self._changed(old, new)
+        names = list(filter(_is_source, self._changed(old, new)))
         if not self._at(old, list(filter(may_hold_tests, names))):
             return None
         from proofbook.evidence.definitions.edits import DefinitionEdits
@@ -61,12 +65,12 @@ class ChangedTests:
         repo, names = self._repo, set() if new else set(self._uncommitted)
         if old != (new or repo.head):
             listing = repo.about_code("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new or repo.head)
-            names.update(filter(_is_read, repo.paths(*listing)))
+            names.update(filter(_matters, repo.paths(*listing)))
         return sorted(names)
 
     @cached_property
     def _uncommitted(self) -> list[str]:
-        return list(self._tree.worktree.edits(_is_read))
+        return list(self._tree.worktree.edits(_matters))
 
     def _at(self, commit: str, names: list[str]) -> dict[str, bytes]:
         if not commit:
@@ -75,6 +79,10 @@ class ChangedTests:
         return {name: content for name, content in zip(names, contents, strict=True) if content is not None}
 
 
-def _is_read(name: str) -> bool:
+def _is_source(name: str) -> bool:
     """Other source shows which of the names in a test were renamed."""
-    return (may_hold_tests(name) or paths.is_source(name)) and not paths.is_installed(name)
+    return may_hold_tests(name) or paths.is_source(name)
+
+
+def _matters(name: str) -> bool:
+    return bool(_is_source(name) or re.search(_SET_UP_FILE, name)) and not paths.is_installed(name)

@@ -45,6 +45,12 @@ def _may_overrule(later: SignOff, earlier: SignOff) -> bool:
     return earlier.decision == "approved" or _weight(later) >= _weight(earlier)
 
 
+def standing_rejection(given: Sequence[SignOff], card: str) -> SignOff | None:
+    """Of any run of the card, if nobody has decided since."""
+    ordered = in_order([each for each in given if each.subject.upper() in ("", card.upper())])
+    return ordered[-1] if ordered and ordered[-1].decision == "rejected" else None
+
+
 def approvals_in_force(ordered: Sequence[SignOff]) -> list[SignOff]:
     """Those of people that no rejection knew of, unless one stands."""
     rejections = [decision for decision in ordered if decision.decision == "rejected"]

@@ -16,6 +16,7 @@ from proofbook.model.branch import CardOutcome, Citing, EarlierCard, EarlierStat
 from proofbook.model.cards import Spec
 from proofbook.model.change import CodeState
 from proofbook.model.review import SignOff
+from proofbook.model.tests import Case
 from proofbook.model.verdict import Finding
 from proofbook.sources.catalog import Catalog
 from proofbook.stamps import digest
@@ -71,6 +72,16 @@ class EarlierCards:
             yield finding("regressed", card, tests=listed(tests), earlier=earlier)
         for key in keys:
             yield from self._removal_findings(key, card)
+
+    def for_record(self) -> tuple[CardOutcome, ...]:
+        """Enough for another clone to know that the branch has a regression, whatever it then runs."""
+        failing = [(outcome, self._failures(key)) for key, outcome in self.store.current.cards.items()]
+        return tuple(
+            CardOutcome(
+                outcome.card, "", outcome.is_in_base, False, failures=tuple(map(_briefly, tests[:MOST_REGRESSIONS]))
+            )
+            for outcome, tests in [each for each in failing if each[1]][:MOST_REGRESSIONS]
+        )
 
     def regressions_of(self, card: str, spec: Spec | None) -> list[Finding]:
         """For the earlier card itself."""
@@ -177,6 +188,10 @@ class EarlierCards:
 
     def _is_reworked(self, key: str) -> bool:
         return key in self._work.subjects
+
+
+def _briefly(test: Citing) -> Citing:
+    return Citing(Case(test.case.name, "failed", test.case.suite, test.case.file), test.criteria)
 
 
 def _names(tests: Sequence[Citing]) -> list[str]:

@@ -5,6 +5,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from proofbook.model.cards import Criterion
 from proofbook.model.verdict import PERSONS_RULES, Finding
 
@@ -354,6 +356,14 @@ def finding(cause: str, card: str, criterion: Criterion | None = None, **facts: 
     return Finding(
         rule, criterion.id if criterion else None, message.format(**facts), fix.format(**facts), cause, facts
     )
+
+
+def as_signed(found: Finding) -> Finding:
+    """For a project that lists its reviewers, where only a signed approval answers it."""
+    if not (command := found.facts.get("approve")) or command.endswith(" --sign"):
+        return found
+    signed = f"{command} --sign"
+    return replace(found, fix=found.fix.replace(command, signed), facts={**found.facts, "approve": signed})
 
 
 def identity(found: Finding) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from proofbook.checking import manual
 from proofbook.checking.binding import place
 from proofbook.checking.counting import count_tests
-from proofbook.checking.findings import finding, listed
+from proofbook.checking.findings import as_signed, finding, listed
 from proofbook.checking.proofs import JudgeInput, Objection, is_before_picture, is_picture, weigh
 from proofbook.checking.requirements import requirements
 from proofbook.checking.uncited import set_aside_commands, uncited_findings
@@ -35,10 +35,10 @@ _LOWERS_TO: dict[str, Status] = {
 
 def judge(given: JudgeInput) -> Judgement:
     judgement = _on_its_own(given)
-    if not given.from_branch:
+    if not (given.from_branch or judgement.findings):
         return judgement
     rulings = (_lowered(r, [f for f in given.from_branch if f.criterion == r.id]) for r in judgement.criteria)
-    findings = (*judgement.findings, *given.from_branch)
+    findings = tuple(as_signed(f) if given.locked else f for f in (*judgement.findings, *given.from_branch))
     return replace(judgement, verdict="refused", criteria=tuple(rulings), findings=findings)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from proofbook import files
 from proofbook.checking import attempts
 from proofbook.checking.binding import reworded
-from proofbook.checking.deciding import in_order
+from proofbook.checking.deciding import standing_rejection
 from proofbook.checking.findings import finding
 from proofbook.errors import ProofbookError
 from proofbook.git.base import BaseBranch
@@ -86,9 +86,8 @@ def _failed(store: CardStore) -> dict[str, str]:
     if last:
         failed = {f.facts["hash"]: f.facts["text"] for f in last.judgement.findings if f.cause == _AFTER_FAILING}
         failed |= {ruling.hash: ruling.text for ruling in rulings if ruling.status == "fail"}
-    decisions = in_order([each for each in store.decisions if each.subject.upper() in ("", store.card.id.upper())])
-    if decisions and decisions[-1].decision == "rejected":
-        rejected = (store.record(run) for run in store.own_runs if run.name == decisions[-1].run)
+    if rejection := standing_rejection(store.decisions, store.card.id):
+        rejected = (store.record(run) for run in store.own_runs if run.name == rejection.run)
         failed |= {ruling.hash: ruling.text for record in rejected if record for ruling in record.judgement.criteria}
     words, sealed = {ruling.hash: ruling.text for ruling in rulings}, {r.id for r in (last.recordings if last else ())}
     for recording in (r for r in store.recordings if r.id not in sealed and r.exit_code is not None):

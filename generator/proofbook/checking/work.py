@@ -13,6 +13,7 @@ from proofbook.git.history import commits_between
 from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.model.ids import ids_in
+from proofbook.model.review import RunRecord
 from proofbook.sources.catalog import Catalog
 from proofbook.store import records, runs
 from proofbook.store.branches import Checkout
@@ -118,9 +119,11 @@ class Work:
 
     @cached_property
     def subjects(self) -> set[str]:
-        """The cards that the work is about, less those that a commit names only after another."""
+        """The cards that the work is about: those in its name, or else those that a commit names first."""
+        if self.in_name:
+            return set(self.in_name)
         firsts = ((commit, key) for commit in self.commits for key in ids_in(commit.subject, self._catalog.ids)[:1])
-        return {*self.in_name, *(key for commit, key in firsts if self.changes_code(commit, key))}
+        return {key for commit, key in firsts if self.changes_code(commit, key)}
 
     @cached_property
     def owners(self) -> list[str]:
@@ -169,6 +172,14 @@ class Work:
                 copies = (name for name, commit in free.items() if commit.subject == listed.subject)
                 if (name := listed.hash if listed.hash in self.hashes else next(copies, "")) in free:
                     yield free.pop(name).hash, [key]
+
+    def records_of_regressions(self) -> Iterator[RunRecord]:
+        """The newest run of each of its cards, if it made that run and an earlier card was failing then."""
+        for key in sorted({*self.in_name, *self.workers} or self.newly_sealed) if self.commits else ():
+            with suppress(OSError, ProofbookError):  # the card's own status tells of it
+                store = self.store(key)
+                if (run := runs.newest_finished(store.runs)) and (record := store.record(run)):
+                    yield from [record] if record.regressions and self.is_new(store, run) else ()
 
     def had_passed(self, key: str) -> bool:
         """Whether its newest run from before this work passed, or is another tool's."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from proofbook.model.branch import CardOutcome
 from proofbook.model.change import Change
 from proofbook.model.evidence import Claim, Exhibit, Recording
 from proofbook.model.settings import Gate, Language
@@ -48,6 +49,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     absorbed: tuple[str, ...] = ()  # the ids of the recordings' notes that it read, whether it carries them or not
     judgement: Judgement
     gate: Gate = "hard"
+    regressions: tuple[CardOutcome, ...] = ()  # the first few earlier cards that were failing, for other clones
     base: str = ""  # the commit that the base stood at
     locked: bool = False  # the base listed reviewers
     mode: str = ""

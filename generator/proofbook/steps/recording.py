@@ -30,7 +30,6 @@ from proofbook.steps.saved import SavedFiles
 from proofbook.steps.snapshot import Snapshot, take_snapshot
 from proofbook.steps.supplied import supplied_state
 from proofbook.store.card import CardStore
-from proofbook.store.outcomes import BranchOutcomes
 from proofbook.store.runs import run_variables
 from proofbook.store.writer import writing
 
@@ -100,7 +99,7 @@ def _note_outcomes(earlier: EarlierCards, run: Recording, execution: Execution, 
         return False
     with earlier.store.locked() as store:
         before, now = store.current.cards, outcomes_after(earlier, run, cases, {card.id.upper() for card in served})
-        store.save(BranchOutcomes(run.code, now), Held(datetime.now(UTC), run.code.commit))
+        store.save(replace(store.current, code=run.code, cards=now), Held(datetime.now(UTC), run.code.commit))
     return {key for key in before if before[key].failures} != {key for key in now if now[key].failures}
 
 

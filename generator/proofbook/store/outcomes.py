@@ -1,16 +1,18 @@
 """How the cards that passed earlier have fared in the latest runs of the tests. This stays out of git."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.errors import ProofbookError
 from proofbook.model.branch import CardOutcome, Held
 from proofbook.model.change import CodeState
+from proofbook.model.review import RunRecord
 from proofbook.project.layout import Layout
 from proofbook.store.branches import Checkout
 from proofbook.store.ignoring import RunNote
@@ -22,6 +24,15 @@ MOST_BYTES = 256 * files.MB
 class BranchOutcomes(Struct, frozen=True):
     code: CodeState | None = None  # that the tests ran on
     cards: dict[str, CardOutcome] = {}  # by id in upper case
+    absorbed: tuple[str, ...] = ()  # the runs whose regressions are among these, or have been mended
+
+    def with_sealed(self, records: Iterable[RunRecord]) -> "BranchOutcomes":
+        """With the regressions that runs of the branch tell of, since those may have been made in another clone."""
+        cards, new = dict(self.cards), [r for r in records if r.regressions and r.run not in self.absorbed]
+        for told in (told for record in new for told in record.regressions):
+            known = cards.get(key := told.card.upper(), told)
+            cards[key] = replace(known, failures=tuple({t.key: t for t in (*told.failures, *known.failures)}.values()))
+        return BranchOutcomes(self.code, cards, (*self.absorbed, *(record.run for record in new)))
 
 
 class _Entry(Struct, frozen=True):
@@ -36,7 +47,9 @@ class _File(Struct, frozen=True):
 
 
 class OutcomeStore:
-    def __init__(self, layout: Layout, checkout: Checkout) -> None:
+    def __init__(self, layout: Layout, checkout: Checkout, sealed: Callable[[], Iterable[RunRecord]]) -> None:
+        """`sealed` gives the last record of each card that the branch works on."""
+        self._sealed = sealed
         self._cache, self._checkout, self._path = layout.cache, checkout, layout.cache / "outcomes.json"
 
     @property
@@ -51,7 +64,8 @@ class OutcomeStore:
         if found is None and any(entry.has_failures for entry in entries):
             named = (entry for entry in entries if entry.note.branch)
             found = next((entry for entry in named if self._checkout.continues(entry.note, self._path)), None)
-        return msgspec.json.decode(found.outcomes, type=BranchOutcomes) if found else BranchOutcomes()
+        own = msgspec.json.decode(found.outcomes, type=BranchOutcomes) if found else BranchOutcomes()
+        return own.with_sealed(self._sealed())
 
     @contextmanager
     def locked(self) -> Iterator["OutcomeStore"]:
