@@ -4,6 +4,7 @@ import codecs
 import os
 import shutil
 from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -75,6 +76,15 @@ def holds_secret(path: Path, masker: Masker) -> bool:
         return bool(masking.masked)
     # A report can keep a secret's name and its value apart.
     return reports.rewrite_report(data := path.read_bytes(), _without_secrets(masker)) != data
+
+
+def holds_value(path: Path, masker: Masker) -> bool:
+    """Whether a text holds one of the masker's known values."""
+    with path.open("rb") as stream:
+        if pictures.sniff(stream.read(HEAD_BYTES)):
+            return False
+        blocks = pairwise(chain([b""], _as_utf8(stream)))
+        return any(masker.holds_value(before[-HEAD_BYTES:] + block) for before, block in blocks)
 
 
 def _without_secrets(masker: Masker) -> Callable[[str], str]:

@@ -1,9 +1,10 @@
 """The one place where secrets are taken out of text, records and streams."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, time, timedelta
 from enum import Enum
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any, Generic, TypeVar
 
@@ -12,6 +13,7 @@ from msgspec import Struct, structs
 
 from proofbook.privacy.assignments import PEEK, Strength, is_plural, is_secret, secrets_among, strength
 from proofbook.privacy.marks import mark
+from proofbook.privacy.patterns import EMAIL
 from proofbook.privacy.scanner import Scanner
 from proofbook.privacy.shapes import is_path
 from proofbook.privacy.stream import MaskingStream
@@ -23,6 +25,7 @@ SHORTEST_VALUE = 6  # characters; a shorter value would be masked all over ordin
 
 # Defaults that are also everyday words of a log. They are still masked beside their name.
 _STOCK_VALUES = ("password", "secret", "postgres", "mariadb", "example", "testing", "localhost", "development")
+_ASSIGNMENT = r"(?s)\A(\w+)=(.*)"
 _SEQUENCES = (tuple, list, set, frozenset)
 _HOLD_NO_TEXT = (type(None), int, float, bytes, PurePath, date, time, timedelta, Enum, msgspec.UnsetType)
 _MOST_COMMON = frozenset({type(None), bool, int, float})  # of those, passed over at once
@@ -57,6 +60,20 @@ class Masker:
     def holds_secret(self, text: str) -> bool:
         """Whether it holds a credential. An e-mail address, a home folder or a word that may be prose is none."""
         return self._scanner.holds_credential(_encoded(text))
+
+    def holds_value(self, data: bytes) -> bool:
+        """Whether one of the known values is in it, whole or shortened."""
+        return any(self._scanner.known_values(data))
+
+    def values_in(self, command: Sequence[str]) -> tuple[str, ...]:
+        """The secrets in a command's words that can be masked wherever they occur."""
+        words = [*command, *(part for word in command for part in _script_words(word))]
+        values = {value for word in words for value in secret_values(dict(re.findall(_ASSIGNMENT, word)))}
+        # An option gives away that the next word is a secret, and a program that one of its options is.
+        for data in map(_encoded, {*words, *map(" ".join, pairwise(words)), " ".join(command)}):
+            found = (_decoded(data[s.start : s.end]) for s in self._scanner.find(data) if s.label != EMAIL)
+            values.update(value for value in found if any(value in word for word in words))
+        return _telling(values)
 
     def labels(self, text: str) -> list[tuple[int, str]]:
         """The line number and kind of each secret."""
@@ -106,7 +123,23 @@ def secret_values(environ: Mapping[str, str]) -> tuple[str, ...]:
             values.update(secrets_among(name, value))
         if is_secret(name, value) or (named and not is_plural(name)):
             values.add(value)
+    return _telling(values)
+
+
+def _telling(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(v for v in values if len(v) >= SHORTEST_VALUE and v.lower() not in _STOCK_VALUES))
+
+
+def _script_words(word: str) -> list[str]:
+    """As a shell would hand them on, if the word is a script."""
+    import shlex
+
+    lexer = shlex.shlex(word, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        return list(lexer) if " " in word else []
+    except ValueError:
+        return []
 
 
 def _spellings(value: str) -> Iterator[bytes]:

@@ -118,6 +118,9 @@ class Scanner:
                 at = secret.end if secret else found.end()
                 if secret:
                     yield secret
+        yield from self.known_values(data)
+
+    def known_values(self, data: bytes) -> Iterator[Secret]:
         for value in self._values:
             at = 0
             while (start := data.find(value, at)) >= 0:

@@ -7,6 +7,7 @@ from proofbook.checking.assess import Collected
 from proofbook.checking.collect import Evidence
 from proofbook.checking.owntests import OwnTests
 from proofbook.steps.change import change_of, with_all_uncommitted
+from proofbook.steps.open_files import mask_supplied
 from proofbook.steps.past import Past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store.card import CardStore
@@ -15,6 +16,7 @@ from proofbook.store.card import CardStore
 def collect_card(project: Snapshot, store: CardStore, past: Past, run_dir: Path | None = None) -> Collected:
     spec = project.catalog.spec(store.card)
     run = store.chosen_run(run_dir)
+    mask_supplied(store, run, project.policy)
     code = assess.code_of(project.tree, store, spec)
     change = change_of(store.card, past, code)
     evidence = Evidence(store, spec, run, code, project.repo, project.masker)

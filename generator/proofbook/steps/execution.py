@@ -64,9 +64,10 @@ class Execution(Struct, frozen=True):
     retried: Sequence[str]  # tests that the output shows to have been tried again
 
 
-def environment_masker(policy: Policy) -> Masker:
-    """A command may print any secret of its environment."""
-    return Masker(policy.mask_patterns, policy.mask_exceptions, secret_values(os.environ))
+def environment_masker(policy: Policy, command: Sequence[str] = ()) -> Masker:
+    """A command may print any secret of its environment, or of its own words."""
+    rules = policy.mask_patterns, policy.mask_exceptions
+    return Masker(*rules, (*secret_values(os.environ), *Masker(*rules).values_in(command)))
 
 
 def announce(layout: Layout, invocation: Invocation, masker: Masker) -> Recording:
