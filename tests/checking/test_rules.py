@@ -68,6 +68,7 @@ REFUSALS = {
     "no-spec": (replace(given(), spec=None), None),
     "unreadable-criteria": (given(spec={"criteria": ()}), None),
     "unread-requirement": (given(spec={"criteria": (), "unread_line": 9}), None),
+    "doubtful-criterion": (given(spec={"criteria": (), "doubtful_line": 9}), None),
     "missing": (given(claims=[]), "missing"),
     "needs-confirmation": (given(claim={"status": "needs-confirmation"}), "needs-confirmation"),
     "not-positive": (given(claim={"status": "partial"}), "partial"),

@@ -46,6 +46,11 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "The requirement at line {line} of `{file}` has no criteria that could be read, though others have.",
         "List its criteria under the same heading as the others, one item each.",
     ),
+    "doubtful-criterion": (
+        "no-criteria",
+        "Line {line} of `{file}` seems to be a criterion, but is not an item of a list of criteria.",
+        "Make it the last item under `## Acceptance Criteria`, or move it under `## Notes`.",
+    ),
     "missing": (
         "not-proven",
         "Nothing proves this criterion.",

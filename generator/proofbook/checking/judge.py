@@ -50,6 +50,9 @@ def _on_its_own(given: JudgeInput) -> Judgement:
         if spec.unread_line:
             unread = finding("unread-requirement", given.card, file=spec.path.name, line=str(spec.unread_line))
             return Judgement("refused", findings=(unread,))
+        if spec.doubtful_line:
+            doubt = finding("doubtful-criterion", given.card, file=spec.path.name, line=str(spec.doubtful_line))
+            return Judgement("refused", findings=(doubt,))
         if spec.promises_criteria or (given.claims is not None and not spec.criteria_waived):
             return Judgement("refused", findings=(finding("unreadable-criteria", given.card),))
         return Judgement("not-required")

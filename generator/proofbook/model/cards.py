@@ -64,6 +64,7 @@ class Spec(Struct, frozen=True):
     estimate_minutes: int | None = None
     criteria_waived: bool = False  # its front matter says `criteria: none`
     unread_line: int | None = None  # of a requirement whose criteria could not be read, so that the spec gives none
+    doubtful_line: int | None = None  # seems to be a criterion and is not written as one, with the same result
 
 
 class Document(Struct, frozen=True):

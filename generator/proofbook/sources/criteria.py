@@ -28,6 +28,7 @@ class Reading(Struct, frozen=True):
     criteria: tuple[Criterion, ...]
     announced: bool  # the lines hold something like a criteria section or a checklist
     unread: Line | None = None  # a requirement whose criteria could not be read; then none are given
+    doubtful: Line | None = None  # seems to be a criterion and is not written as one; then none are given
 
 
 class _Draft(Struct):
@@ -53,6 +54,8 @@ class _Section(Struct):
     after_checklist: bool = False  # its current label follows checkboxes
     in_passing: bool = False  # a bare `Criteria:` among notes, which may be of anything
     grouped_by: int = 0  # the level of a heading or label that came before its first item
+    among_notes: bool = False  # its current label or sub-heading calls what follows notes
+    prose: Line | None = None  # its first line that is part of no criterion
 
 
 def read_criteria(lines: Sequence[Line], card: str, own: OwnNames) -> Reading:
@@ -63,6 +66,8 @@ def read_criteria(lines: Sequence[Line], card: str, own: OwnNames) -> Reading:
     drafts = [draft for draft in reader.drafts if not draft.stray] or reader.drafts
     if drafts and (unread := siblings.first_unread([draft.index for draft in drafts])):
         return Reading((), announced=True, unread=unread)
+    if drafts and reader.doubtful:
+        return Reading((), announced=True, doubtful=reader.doubtful[0])
     texts = _texts(drafts)
     criteria = (
         Criterion(f"{card}:AC{number}", number, text or EMPTY, words_hash(text), draft.group)
@@ -91,6 +96,9 @@ class _Reader:
         self._index = 0
         self.drafts: list[_Draft] = []
         self.promised = False
+        self.doubtful: list[Line] = []
+        self._remarks: list[list[Line]] = []  # the paragraphs of criteria sections that are part of no criterion
+        self._title = ""  # of the heading or label above
         self._section: _Section | None = None
         self._open: _Draft | None = None  # the criterion that further lines may belong to
         self._heading = Line(0, "heading", "")
@@ -103,6 +111,7 @@ class _Reader:
         for line, following in zip_longest(lines, lines[1:]):
             self._before_gap = following is None or following.kind == "blank"
             self._read(line)
+        self.doubtful += (each[0] for each in self._remarks if items.is_demand(" ".join(line.text for line in each)))
 
     def _read(self, line: Line) -> None:
         self._index = line.index
@@ -143,7 +152,7 @@ class _Reader:
         if self._open and line.level > self._open.level and not is_criterion and meaning in ("other", "step"):
             self._extend(line)
             return
-        self._open = None
+        self._open, self._title = None, title
         if self._shut and line.level <= self._shut[0]:
             self._shut = None
         if section and not self._goes_on(section, line.level, is_criterion, meaning):
@@ -190,6 +199,7 @@ class _Reader:
 
     def _divide(self, section: _Section, name: str, meaning: Meaning, level: int) -> None:
         """A sub-heading or a later label: decide which of the items below it are still criteria."""
+        self._doubt_prose(section, name)
         is_label, is_aside = level == LABEL_LEVEL, meaning in ("aside", "tasks", "never", "done")
         if not section.filled and level > section.level and not (is_aside and section.labelled):
             section.grouped_by = section.grouped_by or level
@@ -229,12 +239,34 @@ class _Reader:
             self._read_item(item, line)
         elif label and label.meaning != "step" and self._is_break(label):
             self._read_label(label)
+            if label.rest and label.meaning == "other" and not labels.is_like_aside(label.name):
+                self._pass_over(line)
         elif current and not self._starts_requirement(line) and (current.form == "titled" or self._is_wrapped(line)):
             self._extend(line)
         elif section and items.is_requirement(line.text):
             self._read_item(items.ListItem("titled", line.text), line)
         else:
             self._open = None
+            self._pass_over(line)
+
+    def _pass_over(self, line: Line) -> None:
+        """A line of prose that is part of no criterion."""
+        section = self._section
+        if not section or self._shut or section.in_passing:
+            return
+        if lead := _LEAD.fullmatch(line.text):
+            self._doubt_prose(section, lead[0].strip("*_:： "))
+        if section.takes == "all" and not section.among_notes and not line.text.startswith("<"):
+            section.prose = section.prose or (None if lead else line)
+            if not self._remarks or self._remarks[-1][-1].index != line.index - 1:
+                self._remarks.append([])
+            self._remarks[-1].append(line)
+
+    def _doubt_prose(self, section: _Section, name: str) -> None:
+        """Where notes follow sentences and no item, the sentences were the criteria."""
+        section.among_notes = meaning_of(name, self._own) in ("aside", "tasks") or labels.is_like_aside(name)
+        if section.among_notes and section.prose and not section.filled:
+            self.doubtful.append(section.prose)
 
     def _ends_notes(self, line: Line) -> str:
         """Under a criteria heading, the words of a line that leads into another list after a list of notes."""
@@ -268,7 +300,7 @@ class _Reader:
             self._add(_Draft("listed", [item.text], self._section.group, line.indent))
 
     def _read_label(self, label: Label) -> None:
-        self._open, self._after_notes = None, False
+        self._open, self._after_notes, self._title = None, False, label.name
         if self._shut and self._shut[0] == LABEL_LEVEL:
             self._shut = None
         if label.meaning in ("done", "never") and not label.rest:
@@ -289,6 +321,8 @@ class _Reader:
         if current and current.form == "titled" and not numbered and items.is_title(current.lines[0]):
             self._extend(line)
         elif self._shut or not section:
+            if item.ticked and not self._shut and labels.may_name_criteria(self._title):
+                self.doubtful.append(line)
             self._open, self._after_notes = None, bool(self._shut and self._shut[0] == LABEL_LEVEL)
             if item.form == "titled" and not self._shut:
                 self._add(_Draft("titled", [item.text], "", line.indent, stray=True))

@@ -60,6 +60,12 @@ def is_requirement(text: str) -> bool:
     return _SENTENCE.match(text) is not None
 
 
+def is_demand(text: str) -> bool:
+    """Whether a sentence of the paragraph asks something of the product, and does not speak of the list."""
+    sentences = re.split(r"(?<=[.!?]) |。", text.lower())
+    return any(re.search(words.DEMAND, each) and not re.search(words.OF_THE_LIST, each) for each in sentences)
+
+
 def is_next_step(text: str, earlier: list[str]) -> bool:
     """Whether a bullet such as `**THEN** …` goes on with the steps above it."""
     step, first, last = _STEP.match(text), _STEP.match(earlier[0]), _STEP.search(earlier[-1])

@@ -54,6 +54,7 @@ def own_names(headings: Iterable[str]) -> OwnNames:
 def bare_name(title: str) -> str:
     """In lower case, without its number, emoji, remark or subtitle."""
     name = _NUMBERING.sub("", _DECORATION.sub("", unicodedata.normalize("NFC", title[:LONGEST_NAME])).lower())
+    name = re.sub(r"\ba[/.]c\b", "ac", name)
     return " ".join(_SUBTITLE.split(name, maxsplit=1)[0].split()).strip("_ .✅")
 
 
@@ -87,6 +88,10 @@ def is_like_aside(name: str) -> bool:
 
 def names_more_criteria(name: str) -> bool:
     return re.fullmatch(words.MORE_CRITERIA, bare_name(name)) is not None
+
+
+def may_name_criteria(name: str) -> bool:
+    return re.fullmatch(words.PERHAPS_CRITERIA, bare_name(name)) is not None
 
 
 def hints_at_criteria(title: str) -> bool:

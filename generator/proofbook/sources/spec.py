@@ -84,6 +84,7 @@ class SpecFile:
             promises_criteria=not waived and (reading.announced or self._may_hold_criteria(lines)),
             criteria_waived=waived,
             unread_line=self._offset + reading.unread.index + 1 if reading.unread and not waived else None,
+            doubtful_line=self._offset + reading.doubtful.index + 1 if reading.doubtful and not waived else None,
             mode=declared[0] if declared else None,
             screenshot_exempt=exemption if re.search(r"\w", exemption) and exemption.lower() not in _NO_REASON else "",
             deliverable_urls=tuple(url for url in dict.fromkeys(urls) if url.lower() not in _NO),

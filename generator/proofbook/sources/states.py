@@ -5,12 +5,14 @@ from functools import lru_cache
 
 from proofbook.model.cards import State
 
+_UNDONE, _UNDONE_IN_CHINESE = "re-?opened|reverted|rolled[ _-]?back|backed[ _-]out|undone", "重开|回滚|回滾|撤销|撤銷"
+
 # State, glyphs, English words, Chinese words. Where two markers start at one place, the earlier row wins.
 _MARKERS: tuple[tuple[State, str, str, str], ...] = (
     (
         "todo",
         r"📋|⬜|☐|\[ \]|⏳\W*待复评",
-        r"to[ _-]?do|not[ _-](?:yet )?(?:done|started|completed?|finished|closed|resolved)"
+        r"to[ _-]?do|not[ _-](?:yet )?(?:done|started|completed?|finished|closed|resolved|shipped|merged|released)"
         r"|unresolved|backlog|planned|open|ready",
         "待复评|待办|待辦|待开始|待開始|待处理|待處理|待开发|未开始|未開始|未完成",
     ),
@@ -32,17 +34,22 @@ _MARKERS: tuple[tuple[State, str, str, str], ...] = (
         r"hold|blocked|deferred|paused|waiting",
         "暂停|暫停|暂缓|暫緩|搁置|擱置|阻塞|挂起|掛起|延期",
     ),
-    ("unknown", "❌|✗|❓", "failed|reopened|reverted", "失败|失敗|重开"),
+    ("unknown", "❌|✗|❓", f"failed|{_UNDONE}", f"失败|失敗|{_UNDONE_IN_CHINESE}"),
     (
         "done",
         r"(?<!not )(?:✅|✔|☑|✓|\[x\])",
         # After another word or a share (`almost done`, `80% done`, `部分完成`) it is not a state.
-        r"(?<![a-z%][ _-])(?:done|completed?|finished|closed|resolved)(?!\?)",
+        r"(?<![a-z%][ _-])(?:done|completed?|finished|closed|resolved|shipped|released"
+        r"|merged(?! (?:into|with) (?!main|master)))(?!\?)",
         r"已关闭|已關閉|已解决|已解決|已完成(?! ?\d+ ?%)|(?<![\w%])完成(?![中度]| ?\d+ ?%)",
     ),
 )
 _FIRST_MARKER = re.compile(
     "|".join(rf"(?P<{state}>{glyphs}|(?<![a-z])(?:{en})(?![a-z])|{zh})" for state, glyphs, en, zh in _MARKERS)
+)
+# Right after a tick or `Done`, these take it back. Further on, they are a remark about something else.
+_TAKEN_BACK = (
+    rf"(?:[\W_]|done|then|but|later|已|完成|pr\b|\d)*(?:{_UNDONE}|{_UNDONE_IN_CHINESE}|not (?:done|merged|shipped))"
 )
 
 _STRUCK_OR_STRESSED = re.compile(r"~~[^~]*~~|[*`]")
@@ -51,6 +58,8 @@ _STRUCK_OR_STRESSED = re.compile(r"~~[^~]*~~|[*`]")
 @lru_cache(maxsize=256)
 def state_of(cell: str) -> State:
     found = _FIRST_MARKER.search(" ".join(_STRUCK_OR_STRESSED.sub("", cell).lower().split()))
+    if found and found["done"] and re.match(_TAKEN_BACK, found.string[found.end() :]):
+        return "unknown"
     return next((state for state, *_ in _MARKERS if found and found[state]), "unknown")
 
 

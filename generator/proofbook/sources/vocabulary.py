@@ -5,9 +5,12 @@ def _any(*names: str) -> str:
     return "|".join(names)
 
 
+_QUALITY = r"security|privacy|performance|accessibility|usability|reliability|compatibility|(?:non[ -]?)?functional"
+
 CRITERIA = _any(
     r"(?:[\w-]+ )?acceptance[ _-]?(?:criterias?|criterion|scenarios?|conditions?)",
     r"acceptance(?: tests?| checklist)?|acs?|criteria",
+    rf"(?:new|additional|added|extra|more|further|other|{_QUALITY}) (?:acs?|criteria|criterion)",
     r"(?:功能|非功能|补充|補充)?[验驗]收(?:标准|標準|准则|準則|条件|條件|基线|基線|场景|場景|情境|清单|清單|要求|项)?",
     r"接受(?:标准|標準|准则|準則|条件|條件)",
     r"(?:bdd ?)?(?:受け?入れ?|受諾|受容|承認|検収)(?:基準|条件|シナリオ|テスト)",
@@ -57,7 +60,21 @@ LIKE_ASIDE = _any(
 # Beside a criteria label, these go on with its criteria.
 MORE_CRITERIA = _any(
     r"(?:edge|corner|error|failure|negative|boundary)[ -](?:cases?|handling|paths?|conditions|scenarios?)(?: .+)?",
+    rf"(?:on|when|if|while|with|without|unless) .+|{_QUALITY}|windows|linux|macos|ios|android|mobile|desktop",
     r"(?:happy|unhappy|sad) paths?|errors|(?:边界|邊界|异常|異常)(?:情况|情況|条件|條件|场景|場景|处理|處理)",
+)
+# Outside a criteria section, a checkbox under such a name may well be a criterion.
+PERHAPS_CRITERIA = r"(?!search|filter|sort|select|match|task)(?:[\w-]+ ){1,2}(?:criteria|criterion)|[\w-]+ acs?"
+# Under a criteria heading, a sentence with one of these demands something, unless it only speaks of the list.
+DEMAND = _any(
+    r"\b(?:must|shall|should|ha(?:s|ve) to|needs? to|may not|cannot)\b|必须|必須|不得|应当|應當|なければ|해야",
+    r"\b(?:deben?|devem?|doit|doivent|muss|müssen|долж(?:ен|н[аоы]))\b",
+)
+OF_THE_LIST = _any(
+    r"\b(?:the following|these|they|acs?|scenarios?|conditions|testable|verifiable)\b|\b(?:below|above)\b(?! \S*\d)",
+    r"\b(?:all|each|every \w+|each \w+) (?:must|should)\b(?: \w+)? (?:pass|hold|met|true|ticked|checked)\b",
+    r"\bconsidered (?:done|complete)|crit[eéè]r|kriteri|критери|bedingungen|condiciones|验收",
+    r"以下|下列|如下|次の|다음|siguientes|seguintes|suivant|folgend|следующ|[:：][*_]*$",
 )
 REQUIREMENTS = (
     r"requirements|user stories|需求|要件|요구 ?사항|requisitos|requerimientos|exigences|anforderungen|требования"

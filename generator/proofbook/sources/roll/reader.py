@@ -60,9 +60,14 @@ class RollSource:
         for spec in self._specs(card):
             if best is None:
                 best = spec
-            elif spec.criteria or spec.unread_line or (spec.promises_criteria and not best.promises_criteria):
+            elif (
+                spec.criteria
+                or spec.unread_line
+                or spec.doubtful_line
+                or (spec.promises_criteria and not best.promises_criteria)
+            ):
                 best = completed(best, spec)
-            if best.criteria or best.criteria_waived or best.unread_line:
+            if best.criteria or best.criteria_waived or best.unread_line or best.doubtful_line:
                 break
         return best
 
