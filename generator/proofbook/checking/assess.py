@@ -16,7 +16,7 @@ from proofbook.checking.proofs import JudgeInput, is_before_picture, is_picture
 from proofbook.checking.reasons import reason
 from proofbook.model.cards import Criterion, Spec
 from proofbook.model.change import Change
-from proofbook.model.evidence import Citation, Claim, Examined
+from proofbook.model.evidence import Citation, Claim, Examined, FailedTest
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
@@ -34,6 +34,7 @@ class Collected(Struct, frozen=True, kw_only=True):
     links: Sequence[Link]
     pictures: Mapping[int, Sequence[Citation]]  # by the criterion number in their names
     unanswered: Mapping[str, tuple[str, ...]]  # the supplied files that still count against criteria, by path
+    open_tests: Mapping[str, tuple[FailedTest, ...]]  # those that failed in supplied reports, by path
 
 
 def code_of(tree: CodeTree, store: CardStore, spec: Spec | None) -> Code:
@@ -48,7 +49,7 @@ def collect(evidence: Evidence, code: Code, change: Change, tests: OwnTests, kno
     namer = naming.Namer(store.card.id, known, criteria, tests.owns)
     supplied = [file for file in (*evidence.at_home, *evidence.inherited) if not file.exhibit.recording]
     found = _weighed(_links(evidence, supplied, criteria, written, namer), evidence)
-    settled = supplied_failures.settle(evidence, supplied, found, criteria, written)
+    settled = supplied_failures.settle(evidence, supplied, found, criteria, written, tests)
     return Collected(
         evidence=evidence,
         criteria=criteria,
@@ -58,6 +59,7 @@ def collect(evidence: Evidence, code: Code, change: Change, tests: OwnTests, kno
         tests=tests,
         links=_speaking(settled, supplied, evidence),
         unanswered=settled.unanswered,
+        open_tests=settled.open_tests,
         pictures={criterion.number: _pictures(evidence, criterion) for criterion in criteria},
     )
 
@@ -95,9 +97,9 @@ def judge_input(found: Collected, claims: Sequence[Claim], policy: Policy) -> Ju
     current = links.brought_up_to_date(claims, found.criteria, evidence.recordings, evidence.reruns, extra)
     given = evidence.judge_input(current, found.change, policy)
     files = dict(given.files)
-    for path, criteria in found.unanswered.items():
-        file = evidence.fetch(path)
-        files[path] = replace(file, exhibit=replace(file.exhibit, unanswered=criteria))
+    for path in {**found.unanswered, **found.open_tests}:
+        file, criteria, tests = evidence.fetch(path), found.unanswered.get(path, ()), found.open_tests.get(path, ())
+        files[path] = replace(file, exhibit=replace(file.exhibit, unanswered=criteria, open_tests=tests))
     return replace(given, files=files)
 
 

@@ -19,6 +19,7 @@ def settled(recordings: Sequence[Recording]) -> list[Recording]:
     live: list[str] = []
     for new in recordings:
         if not new.superseded:
+            short = {each.identity for n in live for each in done[n].open_failures if each.ran} if new.replace else ()
             done.update(
                 {n: replace(done[n], open_failures=()) for n in new.knew if n in done and done[n].open_failures}
             )
@@ -28,7 +29,8 @@ def settled(recordings: Sequence[Recording]) -> list[Recording]:
             live = [name for name in live if not done[name].superseded]
             if new.replace:
                 criteria = criteria_of(replace(new, borrowed=()))
-                done.update({n: _set_aside(done[n], criteria, new) for n in live if may_follow(new, done[n])})
+                for old in [done[name] for name in live if may_follow(new, done[name])]:
+                    done[old.id] = _set_aside(old, criteria, new, ran_fewer=old.identity in short)
             live.append(new.id)
         done[new.id] = new
     return list(done.values())
@@ -72,6 +74,11 @@ def open_failures(recordings: Iterable[Recording]) -> list[Failures]:
     return list(dict.fromkeys(failures for recording in counted(recordings) for failures in recording.open_failures))
 
 
+def passing_commands(recordings: Iterable[Recording]) -> dict[str, str]:
+    """Of settled recordings, by identity."""
+    return {each.identity: each.command_line for each in counted(recordings) if not has_failed(each)}
+
+
 def is_hidden_failure(recording: Recording) -> bool:
     """Whether `--replace` set it aside while it was failing, and nothing has made that good."""
     return bool(recording.failed_for) and not (recording.superseded or recording.mended)
@@ -108,13 +115,14 @@ def _taken_over(old: Recording, new: Recording) -> tuple[Recording, Recording]:
     return replace(old, superseded=True), new
 
 
-def _set_aside(old: Recording, criteria: Collection[str], new: Recording) -> Recording:
+def _set_aside(old: Recording, criteria: Collection[str], new: Recording, *, ran_fewer: bool) -> Recording:
+    """`ran_fewer` is whether the old command failed once, and has not passed as many tests since."""
     taken = _as_worded_in(old, criteria, new)
     shared = taken & criteria_of(old)
     # A check of some criteria does not take the place of a suite that had nothing to do with them.
     is_unrelated = not shared and (new.proves or (criteria and old.failed_tests))
     own = set() if is_unrelated else {_ITSELF}
-    is_failing = has_failed(old) or old.broken_reports or old.missing_reports
+    is_failing = ran_fewer or has_failed(old) or old.broken_reports or old.missing_reports
     failed_for = (shared or (set() if old.failed_for or criteria_of(old) else own)) if is_failing else set()
     return replace(
         without(old, taken),

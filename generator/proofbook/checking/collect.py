@@ -18,7 +18,7 @@ from proofbook.git.history import find_commits
 from proofbook.git.repo import Repo
 from proofbook.model.cards import Spec
 from proofbook.model.change import Change
-from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
+from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, FailedTest, Recording
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
@@ -79,7 +79,8 @@ class Evidence:
         own = {file.exhibit.path for file in self.at_home}
         files = [file for file in self._supplied(earlier) if file.exhibit.path not in own]
         record = self.store.record(earlier)
-        for name in (e.path for e in (record.exhibits if record else ()) if e.unanswered and e.path in own):
+        standing = (e.path for e in (record.exhibits if record else ()) if e.unanswered or e.open_tests)
+        for name in filter(own.__contains__, standing):
             # A failure is not answered by giving another file its name. It is cited by the name that it gets here.
             files.append(file := self._at(self.locator.locate(name, earlier)))
             self._by_citation[file.exhibit.path] = file
@@ -97,6 +98,10 @@ class Evidence:
         # Older records say so only in their proofs.
         proofs = ((ruling.hash, proof) for ruling in record.judgement.criteria for proof in ruling.proofs)
         return {*place.sealed.unanswered, *(name for name, p in proofs if (p.path, p.result) == (place.name, "failed"))}
+
+    def sealed_open_tests(self, exhibit: Exhibit) -> tuple[FailedTest, ...]:
+        sealed = self._places[exhibit.path].sealed
+        return sealed.open_tests if sealed and sealed.sha256 == exhibit.sha256 else ()
 
     def is_rolls(self, exhibit: Exhibit) -> bool:
         run = self._places[exhibit.path].run
@@ -157,7 +162,7 @@ class Evidence:
             assert place.sealed
             record = self.store.record(place.run) if place.run else None
             file = remembered(place.sealed, record.judgement if record else None)
-        exhibit = replace(file.exhibit, path=name, outdated_by=(), unanswered=())
+        exhibit = replace(file.exhibit, path=name, outdated_by=(), unanswered=(), open_tests=())
         if recording and place.path and exhibit.sha256 != recording.hashes[place.name]:
             exhibit = replace(exhibit, fault="changed")
         elif exhibit.kind == "log" and not recording and exhibit.sha256 in self._own_hashes:

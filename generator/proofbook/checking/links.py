@@ -48,8 +48,9 @@ def recorded_links(recordings: Sequence[Recording], criteria: Sequence[Criterion
             why, named = reason("recorded"), [test for test in recording.named if test.criterion == bound]
             # The rest of the suite is no proof of a criterion whose own tests did not run.
             skipped = named_links(named if all(map(reruns.was_skipped, named)) else ())
+            number = next((n for n in recording.skipped if recording.criteria[n - 1] == bound), 0)
             citations = (
-                Citation("text", command, recording.log, why=why),
+                Citation("text", command, recording.log, names=number, why=why),
                 *(Citation("text", "", report, why=why) for report in recording.reports),
                 *(citation for link in skipped for citation in link.citations),
                 *_attached(recording, recording.attachments),

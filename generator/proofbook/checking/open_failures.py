@@ -30,7 +30,7 @@ def with_results(
     failed = {key_of(case): case for case in cases if case.outcome == "failed"}
     if not (failed or recording.open_failures):
         return recording
-    run, kept = _Run(recording, cases, tests), []
+    run, kept = RunResults(cases, tests), []
     cited = {test.test for test in recording.named}
     cited.update(name for c in claims if c.status != "needs-confirmation" for item in c.evidence for name in item.tests)
 
@@ -41,9 +41,10 @@ def with_results(
     for earlier in recording.open_failures:
         left = []
         for test in earlier.tests:
-            if (key := key_of(test.case)) in failed and ran_same_test(recording, earlier, test.case, ran_fewer=False):
+            is_same_place = ran_same_test(recording, earlier, test.case, ran_fewer=False)
+            if (key := key_of(test.case)) in failed and is_same_place:
                 again[key] = test
-            elif not run.clears(test, earlier):
+            elif not run.clears(test, is_same_place=is_same_place, is_rerun=recording.identity == earlier.identity):
                 left.append(test if test.is_own else replace(test, is_own=is_linked(test.case)))
         kept += [replace(earlier, tests=tuple(left))] if left or earlier.ran else []
 
@@ -59,28 +60,33 @@ def with_results(
     return replace(recording, open_failures=tuple(kept), lists_failures=0 < len(listed) == len(failed))
 
 
-def with_counts(recording: Recording, reported: int, *, is_given: bool) -> Recording:
+def with_counts(recording: Recording, reported: int, counted: Sequence[Recording], *, is_given: bool) -> Recording:
     """Where no report names the tests, a command that has failed must come to pass as many as it ran then.
 
-    `reported` is how many tests ran by the recording's reports.
+    `reported` is how many tests ran by the recording's reports. `counted` are the card's recordings, with this one.
     """
     ran, has_failed = reported or recording.ran, attempts.has_failed(recording)
+    green = attempts.passing_commands(counted)
+    in_use = {recording.identity, *(each.identity for each in counted if each.answers_for)}
 
     def ends(count: Failures) -> bool:
-        if recording.replace and count.identity != recording.identity:
+        if recording.replace and not count.command and count.identity not in in_use:
             return True  # the page names a failed command that was set aside
         return not has_failed and count.ran <= ran and attempts.may_share_tests(count, recording)
 
-    kept = [each for each in recording.open_failures if not (each.ran and ends(each))]
+    handed = (replace(f, command=green.get(f.identity, f.command)) if f.ran else f for f in recording.open_failures)
+    kept = [each for each in handed if not (each.ran and ends(each))]
     most = max((each.ran for each in kept if each.identity == recording.identity), default=0)
     if is_given and has_failed and recording.ran > most and not recording.expected_exit:
         kept.append(Failures(recording.id, recording.identity, (), recording.folder, recording.scope, ran=ran))
     return replace(recording, open_failures=tuple(kept))
 
 
-class _Run:
-    def __init__(self, recording: Recording, cases: Sequence[Case], tests: OwnTests) -> None:
-        self._recording, self._cases, self._tests = recording, cases, tests
+class RunResults:
+    """What the cases of one run add to the list, and take off it."""
+
+    def __init__(self, cases: Sequence[Case], tests: OwnTests) -> None:
+        self._cases, self._tests = cases, tests
         self._families = Counter(_family_of(case) for case in cases if case.outcome != "skipped")
         self._outcomes: defaultdict[TestKey, list[str]] = defaultdict(list)
         for case in cases:
@@ -97,12 +103,12 @@ class _Run:
         family, namesakes = self._families[_family_of(case)], sum(o != "skipped" for o in self._outcomes[key_of(case)])
         return replace(test, is_own=is_own or test.is_own, family=max(test.family, family), namesakes=namesakes)
 
-    def clears(self, test: FailedTest, earlier: Failures) -> bool:
-        case, recording = test.case, self._recording
-        is_rerun = recording.identity == earlier.identity
+    def clears(self, test: FailedTest, *, is_same_place: bool, is_rerun: bool) -> bool:
+        """`is_same_place` is whether a case of its name is that test, and `is_rerun` whether the command is its own."""
+        case = test.case
         same = self._outcomes[key_of(case)]
         is_whole = self._families[_family_of(case)] >= test.family
-        if ran_same_test(recording, earlier, case, ran_fewer=False):
+        if is_same_place:
             if same.count("passed") >= (test.namesakes if case.is_from_node else 1):
                 return True
             if any(case.stands_for(each) for each in self._one_of_each_group):

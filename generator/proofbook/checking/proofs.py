@@ -159,6 +159,8 @@ def _gap(citation: Citation, file: Examined, given: JudgeInput) -> Objection | N
         return "report-not-written", {"command": recording.command_line, "file": recording.missing_reports[0]}
     if recording and recording.broken_reports:
         return broken_report(recording)
+    if recording and citation.names in recording.skipped:
+        return "test-skipped", {"tests": recording.skipped[citation.names]}
     if citation.tests:
         index = given.cases_by_name(file)
         if absent := [name for name in citation.tests if name not in index]:

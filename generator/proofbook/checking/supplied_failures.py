@@ -8,17 +8,21 @@ from msgspec import Struct
 
 from proofbook.checking import attempts, links, naming
 from proofbook.checking.binding import place
+from proofbook.checking.citing import by_name as cases_by_name
 from proofbook.checking.collect import Evidence
 from proofbook.checking.links import Link
+from proofbook.checking.open_failures import MOST_OTHERS, RunResults
+from proofbook.checking.owntests import OwnTests
 from proofbook.checking.reasons import reason
 from proofbook.evidence.examine import is_damaged_report
 from proofbook.model.cards import Criterion
-from proofbook.model.evidence import WHOLE_CARD, Citation, Claim, Examined, Exhibit
+from proofbook.model.evidence import WHOLE_CARD, Citation, Claim, Examined, Exhibit, FailedTest
 
 
 class SuppliedFailures(Struct, frozen=True):
     links: Sequence[Link]  # all the card's, with the failures that stand and less those that are answered
     unanswered: Mapping[str, tuple[str, ...]] = {}  # by path: the hashes of criteria, or `WHOLE_CARD`
+    open_tests: Mapping[str, tuple[FailedTest, ...]] = {}  # by path: the card's that have not passed since
 
 
 def is_bad(exhibit: Exhibit) -> bool:
@@ -32,6 +36,7 @@ def settle(
     found: Sequence[Link],
     criteria: Sequence[Criterion],
     written: Sequence[Claim],
+    tests: OwnTests,
 ) -> SuppliedFailures:
     """`supplied` are the files that no recording made, and `found` the weighed links of all the card's evidence."""
     if not (bad := [file.exhibit for file in supplied if is_bad(file.exhibit)]):
@@ -41,7 +46,7 @@ def settle(
     linked, cited = _by_file(evidence, [*found, *by_name]), _by_file(evidence, by_hand)
     passing = [link for link in (*found, *by_name, *by_hand) if link.passes]
     answers, kept = _Answers(evidence, supplied, _by_file(evidence, passing)), list(found)
-    unanswered = {}
+    unanswered, open_tests = {}, {}
     for exhibit in bad:
         failing = [link for link in linked[exhibit.path] if link.fails]
         named = {link.criterion for link in failing if link in found}
@@ -54,7 +59,22 @@ def settle(
             unanswered[exhibit.path] = tuple(left)
         kept = [link for link in kept if not (link in failing and link.criterion in answered)]
         kept += [link for link in failing if link.criterion in left and link not in kept]
-    return SuppliedFailures(kept, unanswered)
+        failed = evidence.sealed_open_tests(exhibit) or (
+            _own_failures(evidence.fetch(exhibit.path), failing, tests) if owed else ()
+        )
+        if still_open := answers.not_passed(exhibit, failed, tests, is_answered=not left):
+            open_tests[exhibit.path] = still_open
+    return SuppliedFailures(kept, unanswered, open_tests)
+
+
+def _own_failures(report: Examined, failing: Sequence[Link], tests: OwnTests) -> Sequence[FailedTest]:
+    """The failed tests that name a criterion, or lie in a file that the card changed."""
+    index, run = cases_by_name(report.cases), RunResults(report.cases, tests)
+    named = {case for link in failing for c in link.citations for name in c.tests for case in index.get(name, ())}
+    failed = [case for case in report.cases if case.outcome == "failed" and case.placeholder != "suite"]
+    others = [case for case in failed if case not in named and tests.has_changed(case)][:MOST_OTHERS]
+    own = [run.entry(case, None, is_own=True) for case in (*filter(named.__contains__, failed), *others)]
+    return run.followed.described(own) if own else ()
 
 
 def _against(linked: Sequence[Link], cited: Sequence[Link], by_tests: Sequence[Link]) -> set[str]:
@@ -88,6 +108,21 @@ class _Answers:
             return True
         # The report beside a damaged one may be another shard of the same run.
         return any(map(_shows_tests_passing, recorded + (supplied if is_inherited or not bad.fault else [])))
+
+    def not_passed(
+        self, bad: Exhibit, failed: Sequence[FailedTest], tests: OwnTests, *, is_answered: bool
+    ) -> tuple[FailedTest, ...]:
+        """Other tests may answer for a criterion, but only its own pass clears a test."""
+        if not failed:
+            return ()
+        evidence, stamp = self._evidence, self._evidence.stamp(bad)
+        runs = [recording.reports for recording in evidence.recordings if stamp in recording.saw]
+        if is_answered or bad.path not in self._at_home:
+            runs.append(tuple(each.path for each in self._supplied if each.path != bad.path))
+        for paths in runs:
+            run = RunResults(cases := [case for path in paths for case in evidence.fetch(path).cases], tests)
+            failed = [test for test in failed if not (cases and run.clears(test, is_same_place=True, is_rerun=True))]
+        return tuple(failed)
 
 
 def _shows_tests_passing(exhibit: Exhibit) -> bool:

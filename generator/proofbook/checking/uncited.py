@@ -32,12 +32,14 @@ def set_aside_commands(given: JudgeInput, rulings: Sequence[Ruling]) -> dict[str
 
 def _removed_tests(given: JudgeInput) -> Iterator[Finding]:
     lists = attempts.open_failures(given.recordings)
-    if gone := sorted({(t.name, t.suite, t.file) for failures in lists for t in failures.tests if t.is_own}):
+    recorded = (test for failures in lists for test in failures.tests)
+    supplied = (test for file in given.files.values() for test in file.exhibit.open_tests)
+    if gone := sorted({(t.name, t.suite, t.file) for t in (*recorded, *supplied) if t.is_own}):
         # An approval is bound to the facts, and `listed` gives only the first names.
         digest = hashlib.sha256(repr(gone).encode()).hexdigest()[:12]
         yield finding("failed-test-removed", given.card, tests=listed([name for name, _, _ in gone]), digest=digest)
-    green = {r.identity: r.command_line for r in attempts.counted(given.recordings) if not attempts.has_failed(r)}
-    counts = sorted((green[each.identity], each.ran) for each in lists if each.ran and each.identity in green)
+    green = attempts.passing_commands(given.recordings)
+    counts = sorted((command, f.ran) for f in lists if f.ran and (command := green.get(f.identity, f.command)))
     for command, ran in dict(counts).items():
         yield finding("fewer-tests", given.card, command=command, ran=str(ran))
 

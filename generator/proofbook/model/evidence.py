@@ -93,6 +93,7 @@ class Exhibit(Struct, frozen=True, omit_defaults=True):
     exit_code: int | None = None
     gist: str = ""  # of a supplied log or report: a digest that saving it again does not change
     unanswered: tuple[str, ...] = ()  # of a failed or damaged supplied file: the criteria that it still counts against
+    open_tests: tuple["FailedTest", ...] = ()  # of a supplied report: the card's that failed, and have not passed since
     # What stands in for a file that stays out of git.
     cases: tuple[Case, ...] = ()  # of a report: those that matter to the card, less those that its proofs show
     excerpt: Log | None = None
@@ -127,6 +128,7 @@ class Failures(Struct, frozen=True, omit_defaults=True):
     asked: tuple[str, ...] = ()
     code_digest: str = ""
     ran: int = 0  # in place of `tests`, for a command with no report: how many ran when it failed
+    command: str = ""  # that command, once it has passed by running fewer
 
 
 class Recording(Struct, frozen=True, omit_defaults=True):
@@ -164,6 +166,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     slot: str = ""  # the same for each attempt at this command for those criteria
     named: tuple[NamedTest, ...] = ()
     flaky: tuple[str, ...] = ()  # tests that the runner's output shows to have passed on a retry
+    skipped: dict[int, str] = {}  # with no report: by criterion number, a line of a skip where none shows a pass
     replace: bool = False
     open_failures: tuple[Failures, ...] = ()  # its own, and those of the recordings that it knew, which then drop them
     lists_failures: bool = False  # each of its own failures went into `open_failures`

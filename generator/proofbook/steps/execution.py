@@ -18,12 +18,13 @@ from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.checking import paths
-from proofbook.evidence import pytest_command, summaries
+from proofbook.evidence import pytest_command, summaries, verbose
 from proofbook.evidence.capture import capture
 from proofbook.evidence.examine import examine
 from proofbook.evidence.printed import PrintedReport
 from proofbook.model.evidence import FRESH_REPORT, PRINTED_REPORT, PYTEST_REPORT, Examined, Recording
 from proofbook.model.settings import Policy
+from proofbook.model.tests import Case
 from proofbook.privacy.masking import Masker, secret_values
 from proofbook.project.layout import Layout
 from proofbook.steps.intake import Intake, Watch, log_name
@@ -62,6 +63,7 @@ class Execution(Struct, frozen=True):
     intake: Intake
     log: Examined
     retried: Sequence[str]  # tests that the output shows to have been tried again
+    printed: Sequence[Case]  # with no report: the lines of results that have a criterion's number
 
 
 def environment_masker(policy: Policy, command: Sequence[str] = ()) -> Masker:
@@ -154,9 +156,10 @@ def execute(
             attachments=intake.attachments,
             hashes={path: files.fingerprint(intake.folder / path)[0] for path in intake.stored},
         )
-        yield Execution(
-            recording, intake, output, summaries.retried_tests(_end_of(intake.log)) if intake.reports else ()
-        )
+        if intake.reports:
+            yield Execution(recording, intake, output, summaries.retried_tests(_end_of(intake.log)), ())
+        else:
+            yield Execution(recording, intake, output, (), verbose.numbered_results(_end_of(intake.log)))
 
 
 def _with_reports(invocation: Invocation, spare: str) -> tuple[Sequence[str], Sequence[str]]:

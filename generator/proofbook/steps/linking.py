@@ -81,9 +81,21 @@ def with_tests(
     return open_failures.with_results(recording, ran, claims, tests, is_given=_is_given(recording, store))
 
 
+def with_skips(
+    recording: Recording, printed: Sequence[Case], card: Card, spec: Spec, known: frozenset[str]
+) -> Recording:
+    """A line does not tell whose test it is, so it is this card's unless it names another."""
+    namer = naming.Namer(card.id, known, spec.criteria, lambda *_: True)
+    skips = namer.named([case for case in printed if case.outcome == "skipped"], recording.log, {})
+    passes = namer.named([case for case in printed if case.outcome == "passed"], recording.log, {}) if skips else ()
+    passed = {test.number for test in passes}
+    return replace(recording, skipped={t.number: t.test for t in reversed(skips) if t.number not in passed})
+
+
 def with_counts(recording: Recording, execution: Execution, store: CardStore) -> Recording:
     ran = sum(case.outcome != "skipped" for cases in execution.intake.reports.values() for case in cases)
-    return open_failures.with_counts(recording, ran, is_given=_is_given(recording, store))
+    counted = attempts.counted(attempts.settled([*store.recordings, recording]))
+    return open_failures.with_counts(recording, ran, counted, is_given=_is_given(recording, store))
 
 
 def with_supplied_files(recording: Recording, store: CardStore) -> Recording:

@@ -138,6 +138,8 @@ def _finish(
             tests = OwnTests(after.repo, known, change, past.first_recorded)
             namer = naming.Namer(card.id, known, criteria, tests.owns)
             recording = linking.with_tests(recording, execution, store, criteria, namer, tests)
+        elif execution.printed and spec:
+            recording = linking.with_skips(recording, execution.printed, card, spec, after.catalog.ids)
         recording = linking.with_supplied_files(linking.with_counts(recording, execution, store), store)
         recording = replace(recording, exhibits=linking.extracts_of(recording, execution, after.masker))
         shutil.copytree(execution.intake.folder, staged, dirs_exist_ok=True)

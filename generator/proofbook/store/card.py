@@ -107,10 +107,15 @@ class CardStore:
 
     @cached_property
     def set_aside(self) -> list[Recording]:
-        """Failures of the commit that is checked out, whose notes a stash or `git clean` has taken away."""
-        kept = failures.read_failures(self.layout, self.card.id)
+        """Failures of this branch's commits, whose notes a stash or `git clean` has taken away."""
+        kept = self._kept_failures
         known = self._absorbed.union(*(note_ids(run.path) for run in self.own_runs)) if kept else set()
-        return [each.recording for each in kept if each.recording.id not in known and each.is_at(self.checkout.note)]
+        return [recording for recording in kept if recording.id not in known]
+
+    @cached_property
+    def _kept_failures(self) -> list[Recording]:
+        kept = failures.read_failures(self.layout, self.card.id)
+        return [each.recording for each in kept if each.branch == self.checkout.note.branch]
 
     @cached_property
     def _absorbed(self) -> set[str]:
@@ -120,7 +125,7 @@ class CardStore:
         """For a new seal: every note that its own run does not answer for, since the seals between may be removed."""
         open_to_notes = (run for run in self.own_runs if not run.head or run.head.version > 1)
         notes = (n for r in open_to_notes for n in note_ids(r.path) if not (r.head and n in r.head.absorbed))
-        return (*notes, *(recording.id for recording in self.set_aside))
+        return tuple(dict.fromkeys((*notes, *(recording.id for recording in self._kept_failures))))
 
     def is_shared(self, run: Run) -> bool:
         """Whether an open run came by git, so that another branch may seal it too."""

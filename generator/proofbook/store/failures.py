@@ -11,17 +11,12 @@ from proofbook.errors import ProofbookError
 from proofbook.model.evidence import Recording
 from proofbook.project.layout import Layout
 from proofbook.stamps import digest
-from proofbook.store.ignoring import RunNote
 from proofbook.store.recordings import MOST_BYTES
 
 
 class KeptFailure(Struct, frozen=True):
     branch: str
-    commit: str
     recording: Recording
-
-    def is_at(self, here: RunNote) -> bool:
-        return (self.branch, self.commit) == (here.branch, here.commit)
 
 
 def read_failures(layout: Layout, card: str) -> list[KeptFailure]:

@@ -96,9 +96,10 @@ class CardWriter:
         others = [
             each
             for each in failures.read_failures(layout, self._card.id)
-            if each.branch != here.branch or (each.is_at(here) and each.recording.slot != recording.slot)
+            if each.branch != here.branch or each.recording.slot != recording.slot
         ]
-        own = [failures.KeptFailure(here.branch, here.commit, recording)] if has_failed else []
+        # A pass that left a failed test out has taken that failure over.
+        own = [failures.KeptFailure(here.branch, recording)] if has_failed or recording.open_failures else []
         failures.write_failures(layout, self._card.id, [*others, *own])
 
     def drop_recording(self, run: Path, recording: Recording) -> None:
