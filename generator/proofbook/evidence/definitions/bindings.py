@@ -45,8 +45,12 @@ class Bindings:
     @cached_property
     def modules(self) -> dict[str, str]:
         """For each name that is imported from a module, the last part of that module's name."""
-        found = ((statement, re.search(_MODULE, statement)) for statement in self._imports)
-        return {name: module[1] or module[2] for statement, module in found if module for name in words(statement)}
+        return {name: module_in(statement) for name, statement in self.imports.items()}
+
+    @cached_property
+    def imports(self) -> dict[str, str]:
+        """For each name that is imported from a module, the statement."""
+        return {name: statement for statement in self._imports if module_in(statement) for name in words(statement)}
 
     @cached_property
     def aliases(self) -> frozenset[tuple[str, str]]:
@@ -135,6 +139,11 @@ class Bindings:
                 yield scope
                 if scope.kind == "class" and (group := self.outline.unit_at.get(scope)):
                     yield from (base.syntax for base in self.outline.bases(group))
+
+
+def module_in(statement: str) -> str:
+    found = re.search(_MODULE, statement)
+    return found[1] or found[2] if found else ""
 
 
 def is_variable(syntax: Syntax) -> bool:

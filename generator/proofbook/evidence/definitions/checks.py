@@ -7,6 +7,7 @@ from proofbook.evidence.definitions.bindings import Bindings, sides
 from proofbook.evidence.definitions.flow import Flow
 from proofbook.evidence.definitions.languages import GO, KOTLIN, PYTHON, RUBY, RUST
 from proofbook.evidence.definitions.outline import Outline, Unit
+from proofbook.evidence.definitions.rebinding import rebindings
 from proofbook.evidence.definitions.skips import Skips
 from proofbook.evidence.definitions.statements import is_skip, only_fails
 from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, dotted, marks, words
@@ -102,6 +103,10 @@ class Checks:
         if only_fails(first) and not self.flow.guards(first, next(e for e in first.ancestors() if e.kind in FUNCTIONS)):
             exits = [each for each in exits if each.parent is first.parent]
         return list(dict.fromkeys([*found, *exits]))
+
+    @cached_property
+    def rebound(self) -> dict[str, Syntax]:
+        return rebindings(self.bindings)
 
     def mocks(self, test: Unit) -> set[str]:
         """The names that it replaces with a double."""

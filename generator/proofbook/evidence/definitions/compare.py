@@ -12,6 +12,7 @@ from proofbook.evidence.definitions.languages import PYTHON
 from proofbook.evidence.definitions.renames import Version
 from proofbook.evidence.definitions.statements import compared_children, only_fails
 from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, digest, dotted
+from proofbook.evidence.definitions.tightening import tightened
 
 _Item = TypeVar("_Item")
 _LABELS = r"(?i)(?:test_?|case_?)?(?:name|desc|description|title|label|id|ids|comment|msg)"
@@ -38,7 +39,10 @@ class Comparison:
     def _means_namesake(self, name: str) -> bool:
         """Whether another module defines it, and the one that it came from has not given it up."""
         was, now = self._old.bindings.modules.get(name), self._new.bindings.modules.get(name)
-        if not (was and now) or was == now or not self._after.module_defines(now, name):
+        if not (was and now) or was == now:
+            return False
+        known = self._before.origins(was, name)
+        if not any(self._after.module_defines(m, name) for m in self._after.origins(now, name) if m not in known):
             return False
         return self._before.module_defines(was, name) is None or bool(self._after.module_defines(was, name))
 
@@ -90,6 +94,8 @@ class Comparison:
             return self.same(a, b.parts[0])
         if only_fails(a) and only_fails(b):
             return True
+        if kept := tightened(a, b):
+            return self._all_same(*kept)
         was, now = _imported_name(a, self._old), _imported_name(b, self._new)
         if was and now:
             return now not in self.doubled and self._same_name(was, now)

@@ -42,7 +42,11 @@ def was_and_now(lost: Syntax, old: Checks, others: Sequence[Syntax], new: Checks
 def excerpt(syntax: Syntax | None) -> str:
     if syntax and only_fails(syntax):
         syntax = next((each for each in syntax.ancestors() if each.at("condition")), syntax)
-    text = " ".join(syntax.source.split()) if syntax else ""
+    return shortened(syntax.source if syntax else "")
+
+
+def shortened(source: str) -> str:
+    text = " ".join(source.split())
     return text if len(text) <= _SHORT else text[: _SHORT - 1] + "…"
 
 

@@ -11,7 +11,7 @@ from typing import Literal
 
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.compare import Comparison
-from proofbook.evidence.definitions.difference import excerpt, support, was_and_now
+from proofbook.evidence.definitions.difference import excerpt, shortened, support, was_and_now
 from proofbook.evidence.definitions.index import Definition
 from proofbook.evidence.definitions.languages import JAVA, KOTLIN, PYTHON, may_hold_tests
 from proofbook.evidence.definitions.outline import Unit, base_names
@@ -150,7 +150,7 @@ class DefinitionEdits:
             return False
         if (key := (old.path, *groups)) not in self._changed_names:
             names = Surroundings(old.file, groups[0]).changed_names(Surroundings(new.file, groups[1]))
-            self._changed_names[key] = None if self._comparison(old, new).doubled else names
+            self._changed_names[key] = None if self._comparison(old, new).doubled or _rebound(old, new) else names
         changed = self._changed_names[key]
         return changed is not None and changed.isdisjoint(words(text))
 
@@ -179,9 +179,18 @@ class DefinitionEdits:
             was, now = find(old.file, old.unit), find(new.file, new.unit)
             offered = [*now, *new.file.calls(new.unit.body)] if find is Checks.of_test and new.unit.body else now
             for lost in lose(was, offered):
+                before, after = old.file.bindings.imports, new.file.bindings.imports
+                used = {name for each in support([lost], old.file) for name in words(each.source)}
+                for name in sorted(comparison.doubled & used & before.keys() & after.keys()):
+                    return "edited", shortened(before[name]), shortened(after[name])
                 forms = {digest([each]) for each in was if each is not lost}
                 others = [each for each in now if digest([each]) not in forms - {digest([lost])}]
                 return "edited", *was_and_now(lost, old.file, others, new.file)
+        for name, statement in _rebound(old, new).items():
+            for check in new.file.of_test(new.unit):
+                calls = (each for syntax in support([check], new.file) for each in syntax.walk() if each.kind == "call")
+                if any(name in dotted(call).split(".") for call in calls):
+                    return "edited", excerpt(check), excerpt(statement)
         for name in sorted(new.file.mocks(new.unit) - old.file.mocks(old.unit)):
             for check in old.file.of_test(old.unit):
                 if name in _called_in(support([check], old.file), old):
@@ -232,6 +241,12 @@ class DefinitionEdits:
         shape, name, *others = (self._arrivals.get(clue, []) for clue in _clues(old))
         ranked = (new for found in (shape, name, *sorted(others, key=len)) for new in found[:_MOST_CANDIDATES])
         return list(dict.fromkeys(ranked))[:_MOST_CANDIDATES]
+
+
+def _rebound(old: Definition, new: Definition) -> dict[str, Syntax]:
+    """The assertions that the file replaces, and did not replace in that way before."""
+    was = {name: digest([statement]) for name, statement in old.file.rebound.items()}
+    return {name: statement for name, statement in new.file.rebound.items() if was.get(name) != digest([statement])}
 
 
 def _place(test: Definition) -> _Place:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping, Set
-from posixpath import basename, splitext
+from posixpath import basename, dirname, splitext
 
-from proofbook.evidence.definitions.bindings import Binding, sides
+from proofbook.evidence.definitions.bindings import Binding, module_in, root_name, sides
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.index import DefinitionIndex
 from proofbook.evidence.definitions.languages import is_test_file
-from proofbook.evidence.definitions.syntax import Syntax
+from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, dotted, words
 
 _USES = ("pair", "call", "member", "mark", "import", "aliased_import", "import_specifier", "dotted_name")
+_PACKAGES = ("index", "__init__")
+_PASSES_ALL = r"(?:export|import)\s+\*|(?:\.\.\.|exports\s*=\s*)require\("
 
 
 class Version:
@@ -27,10 +29,24 @@ class Version:
         return self._defines[name]
 
     def module_defines(self, module: str, name: str) -> bool | None:
-        """None if no file here is that module."""
-        paths = [path for path in self.index.sources if splitext(basename(path))[0] == module]
-        files = filter(None, map(self.index.checks_of, paths))
-        return any(name in self._defined_in(file) for file in files) if paths else None
+        """None if no file here is that module. To pass on another module's name is not to define it."""
+        files = self._files_of(module)
+        return any(name in _defined_at_top(file) for file in files) if files else None
+
+    def origins(self, module: str, name: str) -> list[str]:
+        """The module, and those from which it may pass the name on."""
+        found = [module]
+        for each in found:
+            nodes = (node for file in self._files_of(each) for node in file.outline.root.node.children)
+            for text in ((node.text or b"").decode(errors="replace") for node in nodes if "comment" not in node.type):
+                if (name in words(text) or re.search(_PASSES_ALL, text)) and module_in(text) not in ("", *found):
+                    found.append(module_in(text))
+        return found
+
+    def _files_of(self, module: str) -> list[Checks]:
+        stems = ((path, splitext(basename(path))[0]) for path in self.index.sources)
+        paths = (p for p, stem in stems if module in (stem, basename(dirname(p)) if stem in _PACKAGES else stem))
+        return list(filter(None, map(self.index.checks_of, paths)))
 
     def helper(self, name: str) -> tuple[Checks, list[Binding]] | None:
         """The one file of test code that gives this name a value at its top level."""
@@ -55,6 +71,28 @@ class Version:
             found = file.outline.root.walk(lambda each: each not in tests and each.kind != "import")
             self._defined[path] = frozenset(name for each in found for name in _declared_by(each))
         return self._defined[path]
+
+
+def _defined_at_top(file: Checks) -> set[str]:
+    found = file.outline.root.walk(lambda each: each.kind not in ("import", "class", *FUNCTIONS))
+    return {name for each in found for name in _given_by(each)}
+
+
+def _given_by(syntax: Syntax) -> list[str]:
+    """The names to which a statement gives something other than what has that name elsewhere."""
+    if syntax.kind == "export_specifier":
+        return [part.text for part in syntax.parts[1:] if syntax.parts[0].text not in (part.text, "default")]
+    if syntax.kind == "pair" and syntax.parts[1:]:
+        is_exported = any(each.kind == "assign" and "exports" in sides(each)[0].source for each in syntax.ancestors())
+        names, value = [syntax.parts[0].text] if is_exported else [], syntax.parts[-1]
+    elif syntax.kind in ("assign", "declare") and syntax.parts and (given := sides(syntax)[1]):
+        names, value = _declared_by(syntax), given
+    else:
+        return _declared_by(syntax)
+    is_reference = value.kind in ("name", "member") or (dotted(value) == root_name(value).text == "require")
+    return [
+        name for name in names if not (is_reference and dotted(value).split(".")[-1] in (name, "require", "default"))
+    ]
 
 
 def _declared_by(syntax: Syntax) -> list[str]:
