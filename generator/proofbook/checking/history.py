@@ -3,6 +3,7 @@
 from collections.abc import Iterable, KeysView, Mapping, Sequence
 from functools import cached_property
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from proofbook.checking.code import CodeTree
@@ -10,11 +11,27 @@ from proofbook.evidence.pictures import without_pictures
 from proofbook.git import net
 from proofbook.git.base import BaseBranch
 from proofbook.git.diff import Differ, Stretch
-from proofbook.git.history import Mainline, blobs_in_history, commits_by_card, commits_outside, find_commits
+from proofbook.git.history import (
+    Mainline,
+    blobs_in_history,
+    commits_by_card,
+    commits_outside,
+    find_commits,
+    own_files_added,
+)
 from proofbook.git.patches import Edit
 from proofbook.model.cards import Card
 from proofbook.model.change import Change, Commit
 from proofbook.model.review import RunRecord
+from proofbook.store import records
+
+
+class Arrival(Struct, frozen=True):
+    """How a seal came into the history that is checked out."""
+
+    commit: Commit  # that added it
+    branch: Sequence[Commit]  # the merged branch that holds that commit, oldest first; else the commit alone
+    is_shared: bool  # other cards' seals came with these
 
 
 class History:
@@ -46,7 +63,7 @@ class History:
 
     def load(self) -> None:
         """Read now, so that workers started later do not each read for themselves."""
-        _ = self._commits, self.mainline, self._elsewhere, self.base.found
+        _ = self._commits, self.mainline, self._elsewhere, self.base.found, self.arrivals
 
     def commits(self, card: Card) -> tuple[Commit, ...]:
         """On any branch. Of a commit and its copy by a rebase, only the one that is checked out."""
@@ -73,20 +90,56 @@ class History:
 
     def brought_by(self, merges: Sequence[Commit]) -> list[list[Commit]]:
         """The commits of each merged branch, oldest first. What it had merged into itself is left out."""
-        lines = []
-        for merge in merges:
-            line, name = [], merge.parents[1]
-            while name in self._first_parents and name not in self._own_line:
-                line.append(name)
-                name = self._first_parents[name]
-            lines.append(line[::-1])
+        return self._commits_of([self._line_to(merge.parents[1]) for merge in merges])
+
+    @cached_property
+    def arrivals(self) -> dict[str, Arrival]:
+        """By the name of the run, which stays when a card's folder is moved."""
+        if not (self.repo.head and self.base.listing(self.repo.head)):
+            return {}
+        added = ((commit, path.split("/")) for commit, path in own_files_added(self.repo, self._parents))
+        # The oldest commit is the last.
+        seals = {path[-2]: (commit, path[-3]) for commit, path in added if path[2:] and path[-1] == records.NAME}
+        cards: dict[str, set[str]] = {}
+        for commit, card in seals.values():
+            cards.setdefault(commit, set()).add(card)
+        merges = (parents for name, parents in self._parents.items() if parents[1:] and name in self._own_line)
+        merged = (self._line_to(parents[1]) for parents in merges)
+        lines = [*([name] for name in cards), *(line for line in merged if not cards.keys().isdisjoint(line))]
+        found = {}
+        for line in self._commits_of(lines):
+            is_shared = len({card for commit in line for card in cards.get(commit.hash, ())}) > 1
+            found.update({commit.hash: Arrival(commit, line, is_shared) for commit in line})
+        return {run: found[commit] for run, (commit, _) in seals.items()}
+
+    @cached_property
+    def ages(self) -> dict[str, int]:
+        """Of each checked-out commit, how many are newer."""
+        return {name: place for place, name in enumerate(self._parents)}
+
+    def leading_to(self, commit: Commit, count: int) -> list[Commit]:
+        """So many of the commits just before it, oldest first."""
+        line = [commit.hash]
+        while len(line) <= count and (parents := self._parents[line[-1]]):
+            line.append(parents[0])
+        return self._commits_of([line[:0:-1]])[0]
+
+    def _line_to(self, name: str) -> list[str]:
+        line = []
+        while name in self._parents and name not in self._own_line:
+            line.append(name)
+            name = "".join(self._parents[name][:1])
+        return line[::-1]
+
+    def _commits_of(self, lines: Sequence[Sequence[str]]) -> list[list[Commit]]:
         self._found |= find_commits(self.repo, {name for line in lines for name in line} - self._found.keys())
         return [[self._found[name] for name in line] for line in lines]
 
     @cached_property
-    def _first_parents(self) -> dict[str, str]:
-        rows = map(str.split, self.repo.lines("rev-list", "--parents", self.repo.head, "--"))
-        return {name: "".join(parents[:1]) for name, *parents in rows}
+    def _parents(self) -> dict[str, list[str]]:
+        """Each commit comes before its parents."""
+        rows = map(str.split, self.repo.lines("rev-list", "--date-order", "--parents", self.repo.head, "--"))
+        return {name: parents for name, *parents in rows}
 
     @cached_property
     def _own_line(self) -> set[str]:
@@ -95,7 +148,7 @@ class History:
         for name in (self.repo.head, *([self.base.found.fork] if self.base.found else ())):
             while name and name not in found:
                 found.add(name)
-                name = self._first_parents.get(name, "")
+                name = "".join(self._parents.get(name, ())[:1])
         return found
 
     def blobs(self, tip: str) -> frozenset[str]:

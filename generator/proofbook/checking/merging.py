@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from proofbook.checking.history import History
+from proofbook.checking.history import Arrival, History
 from proofbook.checking.tested import tested_states
 from proofbook.git.history import held_by
 from proofbook.git.patches import Edit, sum_of
@@ -22,6 +22,7 @@ class SealedWork:
     def __init__(self, card: Card, run: Run, record: RunRecord, history: History) -> None:
         self._card, self._run, self._record, self._history = card, run, record, history
         self._listed = {commit.hash for commit in record.change.commits}
+        self._files = {file.path for file in record.change.files}
 
     @cached_property
     def is_merged(self) -> bool:
@@ -79,7 +80,50 @@ class SealedWork:
                 if found.pop(each.hash, None) or self._names_none(each):
                     found[each.hash] = each
             found[commit.hash] = commit
-        return [commit for commit in found.values() if len(commit.parents) in sizes]
+        commits, ages = list(found.values()), self._history.ages if self._carried else {}
+        for commit in (commit for commit in self._carried if commit.hash not in found):
+            newer = (n for n, other in enumerate(commits) if ages.get(other.hash, 0) < ages[commit.hash])
+            commits.insert(next(newer, len(commits)), commit)
+        return [commit for commit in commits if len(commit.parents) in sizes]
+
+    @cached_property
+    def _arrival(self) -> Arrival | None:
+        return self._history.arrivals.get(self._run.name) if self._record.version > 1 and self._files else None
+
+    @cached_property
+    def with_seal(self) -> list[Commit]:
+        """The commit that brought the seal, and what followed it on a merged branch that was this card's alone."""
+        if not (arrival := self._arrival):
+            return []
+        commit, branch, held = arrival.commit, arrival.branch, self._history.ages.keys()
+        if self._listed <= held and not self._is_in(commit.subject):
+            # The card's own work was here before, and its seal may have come along with another's.
+            is_in_squash = self._record.change.shared and any(state.commit not in held for state in self._states)
+            if is_in_squash or ids_in(commit.subject, self._history.known):
+                return []
+        is_own = not arrival.is_shared and branch[0].hash in (commit.hash, *self._listed)
+        after = filter(self._names_none, branch[branch.index(commit) + 1 :] if is_own else ())
+        sizes = (1,) if self._history.repo.unknown else (0, 1)
+        return [each for each in (commit, *after) if len(each.parents) in sizes]
+
+    @cached_property
+    def _carried(self) -> list[Commit]:
+        """Those of them that change the card's files. They are its work, whatever they name."""
+        edits = zip(self.with_seal, self._history.edits_by_commit(self.with_seal, patches=False), strict=True)
+        return [commit for commit, own in edits if any(map(self._is_of_own_file, own))]
+
+    def _is_of_own_file(self, edit: Edit) -> bool:
+        return edit.change.path in self._files or edit.change.old_path in self._files
+
+    @property
+    def squash(self) -> Commit | None:
+        """The commit that brought the seal in place of the commits that it lists."""
+        commit = next(iter(self._carried), None)
+        return commit if commit and commit.parents and not self._listed <= self._history.ages.keys() else None
+
+    @property
+    def _has_other_seals(self) -> bool:
+        return bool(self._carried and self._arrival and self._arrival.is_shared)
 
     @cached_property
     def merges(self) -> list[Commit]:
@@ -92,13 +136,14 @@ class SealedWork:
 
     @cached_property
     def _later(self) -> list[Commit]:
-        here = set(self._history.here(self._card))
-        return [c for c in self.unlisted if self._record.version > 1 and (self._is_in(c.subject) or c not in here)]
+        mentions = {c for c in self._history.here(self._card) if not self._is_in(c.subject)}.difference(self._carried)
+        return [commit for commit in self.unlisted if self._record.version > 1 and commit not in mentions]
 
     @cached_property
     def _differing(self) -> dict[str, list[tuple[Commit, Edit]]]:
         """The files that later commits left other than they were tested, each with what those commits did to it."""
-        files = _by_path(self._later, self._history.edits_by_commit(self._later, patches=False))
+        edits = self._history.edits_by_commit(self._later, patches=False)
+        files = _by_path(self._later, map(self._answered_for, self._later, edits))
         other = {path: own for path, own in files.items() if own[-1][1].change.version not in self._versions(path)}
         return {
             path: own
@@ -106,10 +151,38 @@ class SealedWork:
             if any(map(self._counts, (path, own[0][1].change.old_path or path)))
         }
 
-    @property
+    def _answered_for(self, commit: Commit, edits: Sequence[Edit]) -> Sequence[Edit]:
+        """What came with the seal may hold other work too, unless it is a squash of this card's alone."""
+        if commit not in self._carried or self._is_in(commit.subject) or commit in self._on_own_branch:
+            return edits
+        is_alone = not (self._record.change.shared or self._has_other_seals or self._names_others(commit))
+        return edits if is_alone and commit == self.squash else list(filter(self._is_of_own_file, edits))
+
+    @cached_property
+    def _on_own_branch(self) -> set[Commit]:
+        return {commit for line in self._history.brought_by(self.merges) for commit in line}
+
+    def _names_others(self, commit: Commit) -> bool:
+        return any(
+            key != self._card.id.upper() for key in ids_in(f"{commit.subject}\n{commit.body}", self._history.known)
+        )
+
+    @cached_property
     def to_weigh(self) -> list[Commit]:
         """The commits whose lines must be read to tell whether they are the tested work."""
-        return self._plain if self._record.change.digest and self._differing else []
+        if not (self._record.change.digest and self._differing):
+            return []
+        return [*(commit for commit in self._unnamed_work() if commit not in self._plain), *self._plain]
+
+    def _unnamed_work(self) -> list[Commit]:
+        """The seal's commits that name no card, or their copies by a rebase: what came with the seal adds to them."""
+        change, history = self._record.change, self._history
+        listed = [c for c in change.commits if self._carried and len(c.parents) == 1 and self._names_none(c)]
+        gone = {commit.subject for commit in listed if commit.hash not in history.ages}
+        is_finished_later = gone and any(file.uncommitted for file in change.files)
+        before = history.leading_to(self._carried[0], len(change.commits)) if is_finished_later else []
+        held = (commit for commit in listed if commit.hash in history.ages)
+        return [*held, *(commit for commit in before if commit.subject in gone and len(commit.parents) == 1)]
 
     def untested_files(self) -> list[str]:
         """What later commits of the card changed. A squash, a rebase or a commit of the tested work changes nothing."""
@@ -141,7 +214,7 @@ class SealedWork:
         # The sum can be trusted only if all its terms are known, and are this card's.
         is_rebased = subjects.issuperset(commit.subject for commit in commits)
         has_unnamed = not all(self._is_in(f"{commit.subject}\n{commit.body}") for commit in change.commits)
-        is_shared = any(len(ids_in(f"{c.subject}\n{c.body}", self._history.known)) > 1 for c in commits)
+        is_shared = self._has_other_seals or any(map(self._names_others, commits))
         is_blind = not weighed or change.unknown or self._history.repo.unknown
         if not (is_blind or is_shared or change.shared or (is_rebased and has_unnamed)):
             return False
@@ -221,6 +294,7 @@ class SealedWork:
 def read_together(seals: Sequence[SealedWork], history: History) -> None:
     """Ask git at once for the commits that these seals will be held against."""
     history.brought_by([merge for seal in seals for merge in seal.merges])
+    history.edits_by_commit([commit for seal in seals for commit in seal.with_seal], patches=False)
     history.edits_by_commit([commit for seal in seals for commit in seal.unlisted], patches=False)
     history.edits_by_commit([commit for seal in seals for commit in seal.to_weigh], patches=True)
 

@@ -42,7 +42,8 @@ def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *,
     work = work_in_play(before, named)
     # The command is told of the first card's run.
     cards = sorted(work.cards, key=lambda card: (card not in named, card.id.upper() not in before.work.in_name))
-    recorded = record_cards(before, cards, RecordRequest(invocation, replace=replace))
+    request = RecordRequest(invocation, replace=replace, named=frozenset(card.id.upper() for card in named))
+    recorded = record_cards(before, cards, request)
     project, execution = recorded.after, recorded.execution
     attested = [attest_card(project, card, recorded.past) for card in work.cards]
     tell_of_held_documents(project)

@@ -1,5 +1,6 @@
 """Which commits belong to which card, and whether they have reached the default branch."""
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -105,6 +106,20 @@ def blobs_in_history(repo: Repo, tip: str) -> frozenset[str]:
     request = repo.run("rev-list", tip, "--")
     rows = (repo.read_objects(lambda output: output.read(), *log, stdin=request) or b"").splitlines()
     return frozenset(row.partition(b"\t")[0].split()[-2].decode() for row in rows if row.startswith(b":"))
+
+
+def own_files_added(repo: Repo, hashes: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each of these commits with each file that it added to our own folders. A merge adds none."""
+    question = ("diff-tree", "--stdin", "--root", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=A")
+    command = repo.from_top(*question, "--", *(repo.prefix + name for name in repo.own_names))
+    request = "".join(f"{name}\n" for name in hashes).encode()
+    output = repo.read_objects(lambda stream: os.fsdecode(stream.read()), *command, stdin=request) or ""
+    commit, fields = "", iter(output.split("\0"))
+    for field in fields:
+        if field == "A":
+            yield commit, next(fields)
+        else:
+            commit = field
 
 
 class Mainline:

@@ -10,20 +10,24 @@ from proofbook import files
 from proofbook.checking import paths
 from proofbook.checking.code import Code
 from proofbook.checking.history import History
+from proofbook.checking.merging import SealedWork
 from proofbook.checking.work import Work
 from proofbook.errors import ProofbookError
+from proofbook.evidence.definitions.languages import is_test_file
 from proofbook.git import net
 from proofbook.git.diff import WORK_TREE, Differ, Stretch
 from proofbook.git.history import held_by
 from proofbook.git.patches import Edit
 from proofbook.model.cards import Card
 from proofbook.model.change import Change, Commit, FileChange
+from proofbook.model.ids import ids_in
 from proofbook.model.review import RunRecord
 from proofbook.steps.past import Past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store import records, runs
 
 _PENDING = b'"uncommitted":true'
+_MOST_TEST_BYTES = 2_000_000
 
 
 def change_of(card: Card, past: Past, code: Code) -> Change:
@@ -35,7 +39,7 @@ def change_of(card: Card, past: Past, code: Code) -> Change:
     naming = {commit.hash for commit in history.here(card)}
     on_branch = [commit for commit in work.commits if commit.hash in naming or key in work.cards_of[commit.hash]]
     commits = [*earlier, *on_branch]
-    pending = _pending(card, commits, last, history, work, code)
+    pending = _pending(card, commits, last, past, code)
     differ = Differ(repo, code.tree.worktree.index, [path for path in _new_code(code) if path in pending])
 
     if not (pending or on_branch) and tuple(commits) == history.commits(card):
@@ -76,6 +80,10 @@ def branch_digest(project: Snapshot) -> str:
 def _before_the_branch(card: Card, last: RunRecord | None, history: History, work: Work) -> list[Commit]:
     """Those that name the card, and those that it took in on a branch which has been merged since."""
     found = [commit for commit in history.here(card) if commit.hash not in work.hashes]
+    run = runs.newest_finished(work.store_of(card).runs)
+    squash = SealedWork(card, run, last, history).squash if run and last else None
+    if squash and squash not in found and squash.hash not in work.hashes:
+        found = sorted((*found, squash), key=lambda commit: -history.ages.get(commit.hash, 0))
     known = {commit.hash for commit in found} | work.hashes
     listed = [commit for commit in (last.change.commits if last else ()) if commit.hash not in known]
     if not (held := held_by(history.repo, work.old, [commit.hash for commit in listed])):
@@ -107,24 +115,43 @@ def _on_the_branch(
     return [Stretch(work.old, head, is_committed), *uncommitted]
 
 
-def _pending(
-    card: Card, commits: Sequence[Commit], last: RunRecord | None, history: History, work: Work, code: Code
-) -> frozenset[str]:
+def _pending(card: Card, commits: Sequence[Commit], last: RunRecord | None, past: Past, code: Code) -> frozenset[str]:
     """The uncommitted files that are this card's."""
-    key, found = card.id.upper(), _uncommitted(code)
-    takers = work.owners or work.workers[-1:] if found else []
-    if commits and takers and key not in takers:
+    history, work, key, found = past.history, past.work, card.id.upper(), _uncommitted(code)
+    if not found:
+        return found
+    named = [] if work.in_name else [each for each in work.workers if each in past.named]
+    takers = work.owners or work.workers[-1:]
+    if commits and takers and key not in (*takers, *named):
         # Whose the rest is can only be guessed, but the card's own files must show as they were tested.
         return frozenset() if work.in_name else found & {edit.change.path for edit in history.edits(card)}
     own = {file.path for file in last.change.files} if last else set()
-    theirs = set(_sealed_by_others(key, (found & code.tree.worktree.untracked) - own, work, code))
+    touched = (path for commit in commits if commit.hash in work.hashes for path in work.files.of(commit))
+    is_sealed = bool(commits and last) and own.issuperset(filter(code.counts, touched))
+    if is_sealed and (others := found - own):
+        tests = {path: _cards_in_test(path, history) for path in others & code.tree.worktree.untracked}
+        tested = (other for keys in tests.values() if key not in keys for other in keys if not work.had_passed(other))
+        unbegun = (other for other in past.cards if not history.here(other) and other.id.upper() not in takers)
+        if any(tested) or (key not in past.named and (named or any(unbegun))):
+            return (found & own) | {path for path, keys in tests.items() if key in keys}
+    theirs = set(
+        _sealed_by_others(key, (found if is_sealed else found & code.tree.worktree.untracked) - own, work, code)
+    )
     # Two cards may have been built before either was attested.
     return found - theirs if commits or any(map(paths.is_new_code, found - theirs)) else found
 
 
-def _sealed_by_others(key: str, untracked: Collection[str], work: Work, code: Code) -> Iterator[str]:
+def _cards_in_test(path: str, history: History) -> list[str]:
+    file = history.repo.top / path
+    with suppress(OSError, ProofbookError):
+        if is_test_file(path) and paths.is_new_code(path):
+            return ids_in(files.read_bytes(file, _MOST_TEST_BYTES).decode(errors="replace"), history.known)
+    return []
+
+
+def _sealed_by_others(key: str, pending: Collection[str], work: Work, code: Code) -> Iterator[str]:
     """The files that another card's seal holds as they are now."""
-    names = [b'"path":%s' % msgspec.json.encode(path) for path in untracked]
+    names = [b'"path":%s' % msgspec.json.encode(path) for path in pending]
     for other, card in work.cards.items() if names else ():
         with suppress(OSError, ProofbookError):
             # Looking for the names is far quicker than reading every card's record.
@@ -134,7 +161,7 @@ def _sealed_by_others(key: str, untracked: Collection[str], work: Work, code: Co
             record = work.store(other).last_record if may_hold else None
             for file in record.change.files if record else ():
                 is_same = not file.version or code.edits.get(file.path, "").startswith(file.version)
-                if file.uncommitted and file.path in untracked and is_same:
+                if file.uncommitted and file.path in pending and is_same:
                     yield file.path
 
 

@@ -121,7 +121,7 @@ def _untested(project: Snapshot, work: Work) -> set[str]:
     """On the default branch: the cards that have a commit which changes code, and which no run of theirs tested."""
     history = History(project.tree, project.base, project.catalog.ids, dict.fromkeys(work.cards, ()))
     commits = {key: [c for c in history.here(card) if len(c.parents) < 2] for key, card in work.cards.items()}
-    stores = {key: work.store(key) for key, card in work.cards.items() if commits[key] and card.state not in _RESTING}
+    stores = {key: work.store(key) for key, card in work.cards.items() if card.state not in _RESTING}
     named = {commit.hash for own in commits.values() for commit in own}
     latest = next((name for name in history.ancestors(work.new) if name in named), "")
     heads = (run.head for store in stores.values() for run in store.own_runs if run.head)

@@ -20,6 +20,8 @@ class Past(Struct, frozen=True):
     activity: Activity
     first_recorded: FirstRecorded
     work: Work  # of the branch
+    cards: Sequence[Card]
+    named: frozenset[str] = frozenset()  # the ids on the command line, in upper case
 
 
 def read_past(project: Snapshot, cards: Sequence[Card], *, whole: bool = False) -> Past:
@@ -33,4 +35,4 @@ def read_past(project: Snapshot, cards: Sequence[Card], *, whole: bool = False) 
     activity = Activity(layout, catalog, repo, project.masker, None if whole or len(ids) > _FEW_CARDS else ids)
     reported = {card: activity.commit_hashes(card) for card in ids}
     history = History(project.tree, project.base, catalog.ids, reported)
-    return Past(history, activity, FirstRecorded(layout, catalog), project.work)
+    return Past(history, activity, FirstRecorded(layout, catalog), project.work, cards)

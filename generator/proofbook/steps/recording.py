@@ -39,6 +39,7 @@ class RecordRequest(Struct, frozen=True):
     invocation: Invocation
     criteria: Sequence[int] = ()
     replace: bool = False
+    named: frozenset[str] = frozenset()  # as in `Past`
 
 
 class Recorded(Struct, frozen=True):
@@ -77,7 +78,7 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
             saved = [folder.mask() for folder in folders]
             after = take_snapshot(layout, before.notices.warnings, before.theme.language, before.base.given)
             after.notices.warnings += map(masker.mask, (*execution.intake.warnings, *execution.intake.passed_over()))
-            past = read_past(after, cards)
+            past = replace(read_past(after, cards), named=request.named)
             state = _tested(after, code, execution, last)
             whole = replace(execution.recording, code=state)
             has_shifted = _note_outcomes(after.branch.earlier, whole, execution, cards)
