@@ -118,8 +118,9 @@ class SealedWork:
     @property
     def squash(self) -> Commit | None:
         """The commit that brought the seal in place of the commits that it lists."""
-        commit = next(iter(self._carried), None)
-        return commit if commit and commit.parents and not self._listed <= self._history.ages.keys() else None
+        if self._listed <= self._history.ages.keys():
+            return None
+        return next((commit for commit in self._carried[:1] if commit.parents), None)
 
     @property
     def _has_other_seals(self) -> bool:
@@ -163,9 +164,8 @@ class SealedWork:
         return {commit for line in self._history.brought_by(self.merges) for commit in line}
 
     def _names_others(self, commit: Commit) -> bool:
-        return any(
-            key != self._card.id.upper() for key in ids_in(f"{commit.subject}\n{commit.body}", self._history.known)
-        )
+        named = ids_in(f"{commit.subject}\n{commit.body}", self._history.known)
+        return any(key != self._card.id.upper() for key in named)
 
     @cached_property
     def to_weigh(self) -> list[Commit]:

@@ -127,16 +127,16 @@ def _pending(card: Card, commits: Sequence[Commit], last: RunRecord | None, past
         return frozenset() if work.in_name else found & {edit.change.path for edit in history.edits(card)}
     own = {file.path for file in last.change.files} if last else set()
     touched = (path for commit in commits if commit.hash in work.hashes for path in work.files.of(commit))
-    is_sealed = bool(commits and last) and own.issuperset(filter(code.counts, touched))
+    is_sealed = bool(commits and last) and all(path in own for path in touched if code.counts(path))
     if is_sealed and (others := found - own):
+        # Its work is sealed, so files that it never touched are left to any card with a better claim.
         tests = {path: _cards_in_test(path, history) for path in others & code.tree.worktree.untracked}
         tested = (other for keys in tests.values() if key not in keys for other in keys if not work.had_passed(other))
         unbegun = (other for other in past.cards if not history.here(other) and other.id.upper() not in takers)
         if any(tested) or (key not in past.named and (named or any(unbegun))):
             return (found & own) | {path for path, keys in tests.items() if key in keys}
-    theirs = set(
-        _sealed_by_others(key, (found if is_sealed else found & code.tree.worktree.untracked) - own, work, code)
-    )
+    doubtful = found if is_sealed else found & code.tree.worktree.untracked
+    theirs = set(_sealed_by_others(key, doubtful - own, work, code))
     # Two cards may have been built before either was attested.
     return found - theirs if commits or any(map(paths.is_new_code, found - theirs)) else found
 

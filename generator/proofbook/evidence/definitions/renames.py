@@ -90,9 +90,8 @@ def _given_by(syntax: Syntax) -> list[str]:
     else:
         return _declared_by(syntax)
     is_reference = value.kind in ("name", "member") or (dotted(value) == root_name(value).text == "require")
-    return [
-        name for name in names if not (is_reference and dotted(value).split(".")[-1] in (name, "require", "default"))
-    ]
+    source = dotted(value).rpartition(".")[2] if is_reference else ""
+    return [name for name in names if source not in (name, "require", "default")]
 
 
 def _declared_by(syntax: Syntax) -> list[str]:
