@@ -72,3 +72,17 @@ def test_a_failure_that_was_mended_does_not_come_back_when_old_runs_are_removed(
         box.commit_all(f"{CARD}: more")
         assert box.run("gc", "--keep-latest", 1, "--keep-days", 0).code == 0
         assert box.attest().code == 0
+
+
+def test_a_clone_of_an_open_run_keeps_the_row_that_a_supplied_report_failed(box, run_tests):
+    run_tests(GREEN)
+    supply(box, {EDGE: "failure"})
+    box.run("draft", CARD)
+    box.commit_all(f"{CARD}: work")
+    clone = box.clone()
+    assert clone.attest().statuses == clone.attest().statuses == ["pass-with-evidence", "fail"]
+    clone.record_reports({"r.xml": junit_xml(GREEN | {EDGE: "passed"})})
+    assert clone.attest().code == 0
+    run_tests(GREEN | {EDGE: "passed"})
+    box.commit_all(f"{CARD}: mended")
+    assert box.clone().attest().code == box.attest().code == 0

@@ -68,7 +68,8 @@ def draft_map(found: Collected, activity: Sequence[str], masker: Masker) -> list
     """The whole map as a draft would leave it. `activity` is more to match by wording."""
     if not found.criteria:
         return list(found.written)
-    claims = drafter.draft(found.written, found.criteria, found.links, found.pictures)
+    standing = set(supplied_failures.known_only_by_map(found.evidence, found.links, found.written))
+    claims = drafter.draft(found.written, found.criteria, found.links, found.pictures, standing)
     if drafter.unlinked(claims):
         claims = drafter.with_proposals(claims, found.criteria, _proposals(found, activity))
     stable = {path: alias for alias, path in attempts.aliases(found.evidence.recordings).items()}

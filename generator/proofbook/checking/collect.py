@@ -21,6 +21,7 @@ from proofbook.model.change import Change
 from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, FailedTest, Recording
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker
+from proofbook.stamps import digest
 from proofbook.store.card import CardStore
 from proofbook.store.ignoring import EVIDENCE_FOLDERS
 from proofbook.store.locate import Locator, Place
@@ -211,6 +212,12 @@ def stamp_of(place: Place) -> str:
     is_as_sealed = place.sealed and saved[:1] in ((), (place.sealed.size,))
     known = (place.run and place.run.name, place.name, () if is_as_sealed else saved)
     return hashlib.sha256(repr(known).encode()).hexdigest()[:8]
+
+
+def failed_rows(claims: Sequence[Claim]) -> dict[str, Claim]:
+    """The rows that a draft marked as failed, each under a stamp by which a recording can say that it is newer."""
+    failed = (claim for claim in claims if claim.drafted and claim.status == "fail")
+    return {digest([claim.criterion, *(each.path for each in claim.evidence)])[:8]: claim for claim in failed}
 
 
 def as_recorded(file: Examined, recording: Recording | None, masker: Masker) -> Examined:

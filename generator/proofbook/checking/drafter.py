@@ -1,7 +1,7 @@
 """Proposes claims. Explicit links give a pass or a failure; wording only ever asks for confirmation."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -18,8 +18,12 @@ def draft(
     criteria: Sequence[Criterion],
     links: Sequence[Link],
     pictures: Mapping[int, Sequence[Citation]],
+    standing: Collection[str] = (),
 ) -> list[Claim]:
-    """The whole map, in the spec's order. Claims that a person wrote or edited keep all but their number and stamp."""
+    """The whole map, in the spec's order. Claims that a person wrote or edited keep all but their number and stamp.
+
+    `standing` are the hashes of the criteria whose drafted rows stay as they are.
+    """
     claims_of, links_of = defaultdict(list), defaultdict(list)
     for claim, home in zip(claims, place(claims, criteria), strict=True):
         claims_of[home.number if home else 0].append(claim)
@@ -33,6 +37,8 @@ def draft(
         if written := [claim for claim in own if not claim.drafted]:
             renewed = any(link.recorded for link in current)
             drafted += [replace(claim, criterion=criterion.hash) if renewed else claim for claim in written]
+        elif own and criterion.hash in standing:
+            drafted += own
         elif not current and (old := [r for r in own if r.criterion != criterion.hash and r.status not in _UNPROVEN]):
             drafted.append(old[0])
         elif linked:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from proofbook.checking import attempts, links, naming
 from proofbook.checking.binding import place
 from proofbook.checking.citing import by_name as cases_by_name
-from proofbook.checking.collect import Evidence
+from proofbook.checking.collect import Evidence, failed_rows
 from proofbook.checking.links import Link
 from proofbook.checking.open_failures import MOST_OTHERS, RunResults
 from proofbook.checking.owntests import OwnTests
@@ -17,6 +17,7 @@ from proofbook.checking.reasons import reason
 from proofbook.evidence.examine import is_damaged_report
 from proofbook.model.cards import Criterion
 from proofbook.model.evidence import WHOLE_CARD, Citation, Claim, Examined, Exhibit, FailedTest
+from proofbook.store.recordings import RECORDING_ID, is_alias
 
 
 class SuppliedFailures(Struct, frozen=True):
@@ -65,6 +66,21 @@ def settle(
         if still_open := answers.not_passed(exhibit, failed, tests, is_answered=not left):
             open_tests[exhibit.path] = still_open
     return SuppliedFailures(kept, unanswered, open_tests)
+
+
+def known_only_by_map(evidence: Evidence, found: Sequence[Link], written: Sequence[Claim]) -> Iterator[str]:
+    """The criteria whose failed rows cite a supplied file that is not here, as in a clone of an open run.
+
+    Such a row stands until newer evidence shows its criterion passing.
+    """
+    for stamp, row in failed_rows(written).items():
+        cited = (c.path for c in row.evidence if c.path and not (is_alias(c.path) or RECORDING_ID.search(c.path)))
+        if any(evidence.fetch(path).exhibit.fault == "absent" for path in cited):
+            newer = {path for recording in evidence.recordings if stamp in recording.saw for path in recording.hashes}
+            newer.update(file.exhibit.path for file in evidence.at_home if not file.exhibit.recording)
+            passing = (link for link in found if link.criterion == row.criterion and link.passes)
+            if newer.isdisjoint(link.citations[0].path for link in passing):
+                yield row.criterion
 
 
 def _own_failures(report: Examined, failing: Sequence[Link], tests: OwnTests) -> Sequence[FailedTest]:

@@ -141,7 +141,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     log: str  # relative to the run, like `reports` and `attachments`
     sequence: int = 0  # above that of every recording that the card had then, so that no clock decides the order
     knew: tuple[str, ...] = ()  # the ids of the failed recordings that counted then
-    saw: tuple[str, ...] = ()  # the stamps of the supplied files that were there when it ended
+    saw: tuple[str, ...] = ()  # the stamps of the supplied files and failed rows that were there when it ended
     unmasked: str = ""  # tells commands apart that masking makes alike
     folder: str = ""  # that it ran in, from the project's root
     scope: tuple[str, ...] = ()  # the project's folders and test files that its words name

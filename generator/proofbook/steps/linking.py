@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from proofbook.checking import attempts, extracts, naming, open_failures
 from proofbook.checking.citing import function_name, shortest_names
-from proofbook.checking.collect import as_recorded, stamp_of
+from proofbook.checking.collect import as_recorded, failed_rows, stamp_of
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.requirements import DECLARED_COMMANDS
 from proofbook.errors import ProofbookError
@@ -99,12 +99,12 @@ def with_counts(recording: Recording, execution: Execution, store: CardStore) ->
 
 
 def with_supplied_files(recording: Recording, store: CardStore) -> Recording:
-    """With the supplied files that it is newer than, so that no clock has to tell."""
+    """With the supplied files and failed rows that it is newer than, so that no clock has to tell."""
     locator = Locator(store)
     homes = filter(None, (store.chosen_run(None), newest_finished(store.runs)))
     names = ((run, name) for run in homes for name in locator.supplied_in(run) if not RECORDING_ID.search(name))
     places = (locator.locate(name, run) for run, name in names)
-    return replace(recording, saw=tuple(stamp_of(place) for place in places))
+    return replace(recording, saw=(*map(stamp_of, places), *failed_rows(store.map.claims if store.map else ())))
 
 
 def extracts_of(recording: Recording, execution: Execution, masker: Masker) -> tuple[Exhibit, ...]:
