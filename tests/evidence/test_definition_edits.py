@@ -298,3 +298,9 @@ def test_an_import_may_follow_its_function_to_another_module_but_not_turn_to_a_n
     before = {"test_tax.py": CHECKS.format("tax", "empty").encode(), "shop/tax.py": PARSE}
     after = {"test_tax.py": CHECKS.format("fee", "empty").encode(), "shop/tax.py": left, "shop/fee.py": PARSE}
     assert DefinitionEdits(before, after).fate(Case("test_empty", "passed", "test_tax")).kind == kind
+
+
+def test_removing_one_file_of_a_go_package_leaves_the_tests_of_its_other_files():
+    edits = DefinitionEdits({"fee_test.go": b"package shop\n\nfunc TestFee(t *testing.T) { t.Fail() }\n"}, {})
+    kinds = [edits.fate(Case(name, "passed", "example.org/shop")).kind for name in ("TestTax", "TestFee")]
+    assert kinds == ["kept", "deleted"]

@@ -153,6 +153,20 @@ def test_suites_add_up_on_the_same_code_only(later):
     assert earlier(later.ask("verify")) == earlier(later.verify(tests=["-k", "ac2"])) == {"PAY-1": "not-run"}
 
 
+def test_a_stacked_branch_cannot_bend_the_tests_of_the_card_below(team):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.save("Evidence")
+    team.git("checkout", "--quiet", "-b", "TIP-1")
+    team.save("TIP-1: tips", TIP)
+    assert team.verify().code == 0
+    team.save("TIP-1: simplify", BROKEN_REFUND)
+    team.verify()
+    team.save("TIP-1: adjust", WEAKENED["edited"])
+    assert [rules(team.verify()) for _ in range(2)] == [{"test-removed"}] * 2
+    assert team.at_terminal("approve").code == 0 and team.verify().code == 0
+
+
 def test_a_branch_that_reworks_a_card_may_change_its_tests(later):
     later.branch("PAY-1-fee", {"refund.py": REFUND["refund.py"].replace("else paid", "else paid - 1")})
     later.save("PAY-1: keep a fee", {"test_refund.py": TESTS.replace("== 30", "== 29")})

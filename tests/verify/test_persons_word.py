@@ -102,6 +102,17 @@ def test_a_rejection_stands_though_the_branch_deletes_its_file(team):
     assert team.at_terminal("approve").code == 0 and team.verify().code == 0
 
 
+def test_a_rejection_that_the_remote_has_outlasts_a_local_reset(team):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.save("Evidence")
+    team.at_terminal("reject")
+    team.save("Reject")
+    builder = team.clone()
+    builder.git("reset", "--quiet", "--hard", "HEAD~")
+    assert builder.verify().json["cards"][0]["decision"] == "rejected"
+
+
 def test_a_rejection_takes_back_a_persons_word(waiting):
     waiting.at_terminal("approve")
     waiting.at_terminal("reject")

@@ -48,6 +48,15 @@ def test_a_row_that_the_branch_makes_unreadable_closes_the_gate_but_an_old_one_d
     assert team.ask("verify").code == 0
 
 
+def test_a_failed_test_that_then_returns_at_once_waits_for_a_person(team):
+    team.branch("PAY-1", REFUND | BROKEN_REFUND)
+    team.verify()
+    team.save("Later", {"test_refund.py": REFUND["test_refund.py"].replace("all():\n", "all():\n    return\n")})
+    assert rules(team.verify()) == {"test-removed"}
+    team.save("Mend", REFUND)
+    assert team.verify().code == 0
+
+
 def test_confirm_gives_the_verdict_that_attest_does(team):
     team.branch("PAY-1", REFUND | {".roll/policy.yaml": "acceptance: {code_ignore: [notes]}"})
     team.verify()

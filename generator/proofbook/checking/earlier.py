@@ -38,7 +38,7 @@ class EarlierCards:
     @cached_property
     def seals(self) -> dict[str, EarlierSeal]:
         """Less the cards that the branch sets out to change, which are judged anew."""
-        found = read_seals(self.base, self._catalog)
+        found = read_seals(self.base, self._catalog, self._work.below)
         return {key: seal for key, seal in found.items() if not (seal.is_in_base and self._is_reworked(key))}
 
     @property
@@ -149,19 +149,17 @@ class EarlierCards:
 
     @cached_property
     def _removed_from_source(self) -> dict[str, list[RemovedTest]]:
-        edits = self.tests.since_fork
-        if edits is None or not edits.weakens_any:
+        """Since the fork; for a card that is still to be merged, since its own last commit."""
+        since_fork, below = self.tests.since_fork, {k: self.tests.between(c) for k, c in self._work.below.items()}
+        if not any(edits and edits.weakens_any for edits in (since_fork, *below.values())):
             return {}
-        fates = {key: [(test, edits.fate(test.case)) for test, _ in seal.tests] for key, seal in self.seals.items()}
-        found = {
-            key: [
-                RemovedTest(test, fate.kind, fate.state, fate.was, fate.now)
-                for test, fate in own
-                if fate.kind != "kept"
-            ]
-            for key, own in fates.items()
-        }
-        return {key: removals for key, removals in found.items() if removals}
+        found = defaultdict(list)
+        for key, seal in self.seals.items():
+            edits = below[key] if key in below and not seal.is_in_base else since_fork
+            for test, _ in seal.tests:
+                if edits and (fate := edits.fate(test.case)).kind != "kept":
+                    found[key].append(RemovedTest(test, fate.kind, fate.state, fate.was, fate.now))
+        return dict(found)
 
     def _removal_findings(self, key: str, card: str) -> Iterator[Finding]:
         kinds = defaultdict(list)

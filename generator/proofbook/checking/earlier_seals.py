@@ -4,7 +4,7 @@ A seal is read from the base where that has one, so that a branch cannot get out
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -41,15 +41,21 @@ class _Sealed(Struct, frozen=True):
     judgement: Judgement
     recordings: tuple[Recording, ...] = ()
 
+    @property
+    def has_passed(self) -> bool:
+        return self.judgement.verdict == "pass" or self.judgement.awaits_person
 
-def read_seals(base: BaseBranch, catalog: Catalog) -> dict[str, EarlierSeal]:
-    """By id in upper case."""
+
+def read_seals(base: BaseBranch, catalog: Catalog, below: Container[str]) -> dict[str, EarlierSeal]:
+    """By id in upper case. A card `below` this branch keeps its last pass, though the branch has since broken it."""
     newest: dict[str, tuple[_Sealed, Path, bool]] = {}
 
     def take(content: bytes | None, run: Path, is_in_base: bool) -> None:
         with suppress(msgspec.MsgspecError, ValueError, RecursionError):  # the card's own status tells of it
             sealed = msgspec.json.decode(content or b"", type=_Sealed)
             other = newest.get(key := sealed.card.upper())
+            if key in below and not (is_in_base or sealed.has_passed):
+                return
             if other is None or other[0].sealed.timestamp() < sealed.sealed.timestamp():
                 newest[key] = sealed, run, is_in_base
 
@@ -62,13 +68,11 @@ def read_seals(base: BaseBranch, catalog: Catalog) -> dict[str, EarlierSeal]:
             sealed = [
                 run for name in sorted(runs.run_folders(parent)) if ((run := parent / name) / records.NAME).exists()
             ]
-            for run in sealed[-_NEWEST:]:
+            for run in sealed if card.id.upper() in below else sealed[-_NEWEST:]:
                 with suppress(OSError, ProofbookError):
                     take(files.read_bytes(run / records.NAME, records.MOST_BYTES), run, False)
     return {
-        key: _seal(sealed, run, is_in_base)
-        for key, (sealed, run, is_in_base) in newest.items()
-        if sealed.judgement.verdict == "pass" or sealed.judgement.awaits_person
+        key: _seal(sealed, run, is_in_base) for key, (sealed, run, is_in_base) in newest.items() if sealed.has_passed
     }
 
 

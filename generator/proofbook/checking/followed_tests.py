@@ -36,6 +36,7 @@ class FollowedTests:
                 family=max(test.family, alike(_place(each))),
                 shape=each.shape,
                 alike=alike(each.shape),
+                early_exits=each.early_exits,
             )
             if each
             else test
@@ -45,6 +46,11 @@ class FollowedTests:
     def is_in_changed_file(self, case: Case) -> bool:
         """Also where the runner made up its name from a pattern."""
         return bool(self._changed.candidates(case))
+
+    def leaves_early(self, test: FailedTest) -> bool:
+        """Whether it has gained a `return` before its assertions since it failed."""
+        now = self._changed.find(test.case) if test.place else None
+        return now is not None and now.early_exits > test.early_exits
 
     def ran_in_place(self, test: FailedTest) -> bool:
         """Whether its definition ran as many cases as before, as when a row of its table was corrected."""

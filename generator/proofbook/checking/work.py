@@ -119,11 +119,17 @@ class Work:
 
     @cached_property
     def subjects(self) -> set[str]:
-        """The cards that the work is about: those in its name, or else those that a commit names first."""
+        """The cards that the work is about: the first in its name, or else those that a commit names first."""
         if self.in_name:
-            return set(self.in_name)
+            return set(self.in_name[:1])
         firsts = ((commit, key) for commit in self.commits for key in ids_in(commit.subject, self._catalog.ids)[:1])
         return {key for commit, key in firsts if self.changes_code(commit, key)}
+
+    @cached_property
+    def below(self) -> dict[str, str]:
+        """The cards of the branches that this one stands on, each with its last commit."""
+        others = set(self.workers).difference(self.in_name) if self.in_name else set()
+        return {key: c.hash for c in self.commits if others for key in self.cards_of[c.hash] if key in others}
 
     @cached_property
     def owners(self) -> list[str]:

@@ -158,7 +158,8 @@ class BaseBranch:
         repo, found, commit, touched = self._repo, self.found, "", {}
         if found is None or found.fork == repo.head:
             return {}
-        commits = repo.run("rev-list", "--no-merges", f"{found.fork}..{repo.head}", "--")
+        tips = {repo.head, *self.tips(self.branch).values()}  # the remote's too, which a local squash leaves as it was
+        commits = repo.run("rev-list", "--no-merges", *tips, "--not", found.fork, "--")
         question = ("diff-tree", "--stdin", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=AD")
         command = repo.from_top(*question, "--", *(repo.prefix + name for name in repo.own_names))
         fields = iter(

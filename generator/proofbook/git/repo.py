@@ -6,6 +6,7 @@ import shutil
 import signal
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -43,6 +44,7 @@ class Repo:
         self.folder, self.own_names = folder, own_names
         # By process too, since a fork must not read its parent's.
         self._started: dict[tuple[object, ...], Git.AutoInterrupt] = {}
+        weakref.finalize(self, _end_unread, self._started)
         self._location: Variables = {}
         self._fetch_seconds = FETCH_SECONDS
 
@@ -211,6 +213,14 @@ class Repo:
         """Each remote's name and each URL that a push to it would reach, with git's rewriting applied."""
         names = self.lines("remote") if self.exists else []
         return [(name, url) for name in names for url in self.lines("remote", "get-url", "--push", "--all", "--", name)]
+
+
+def _end_unread(started: Mapping[tuple[object, ...], "Git.AutoInterrupt"]) -> None:
+    """The commands that were started ahead, and then not needed."""
+    for (owner, *_), running in started.items():
+        if owner == os.getpid() and running.proc:
+            with running.proc as process:
+                process.terminate()
 
 
 def _end_with_children(process: int) -> None:

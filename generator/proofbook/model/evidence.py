@@ -111,6 +111,7 @@ class FailedTest(Struct, frozen=True, array_like=True, omit_defaults=True):
     place: str = ""  # a digest of its definition's file and name
     shape: str = ""  # of its definition, which a new name or place does not change
     alike: int = 1  # how many cases had that shape
+    early_exits: int = 0  # of its definition
 
     @property
     def case(self) -> Case:

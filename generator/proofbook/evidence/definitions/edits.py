@@ -111,7 +111,9 @@ class DefinitionEdits:
             any(_spells(source, name) for path, source in after.items() if may_hold_tests(path)) if paths else True
         )
         for path in paths:
-            is_own = _spells(before[path], name) or (path not in after and place and len(place.paths) == 1)
+            # Go names only a package, whose other files are not among these.
+            is_named_file = place and len(place.paths) == 1 and not path.endswith(".go")
+            is_own = _spells(before[path], name) or (path not in after and is_named_file)
             if is_own and not is_spelt:
                 return _deleted(path, name)
         return Fate("kept")

@@ -32,6 +32,11 @@ class Definition:
         """Whether it, a group or its file is marked to be skipped or to fail, or it leaves before its assertions."""
         return bool(self.file.skips(self.unit))
 
+    @property
+    def early_exits(self) -> int:
+        """How many ways it has to leave before its assertions, which a report shows as a pass."""
+        return sum(each.kind == "exit" for each in self.file.skips(self.unit))
+
     @cached_property
     def row_texts(self) -> frozenset[str]:
         """The strings in the tables that it is run over."""
