@@ -98,6 +98,9 @@ class _Reader:
         self.promised = False
         self.doubtful: list[Line] = []
         self._remarks: list[list[Line]] = []  # the paragraphs of criteria sections that are part of no criterion
+        self._cases_level = 0  # of the heading above that names more cases, such as `Edge cases`
+        self._unread_cases: list[tuple[int, Line]] = []  # each checkbox passed over there, with that level
+        self._criteria_level = 2  # of the deepest heading that criteria stand under
         self._title = ""  # of the heading or label above
         self._section: _Section | None = None
         self._open: _Draft | None = None  # the criterion that further lines may belong to
@@ -112,6 +115,8 @@ class _Reader:
             self._before_gap = following is None or following.kind == "blank"
             self._read(line)
         self.doubtful += (each[0] for each in self._remarks if items.is_demand(" ".join(line.text for line in each)))
+        # A deeper heading is part of something else, such as a test plan.
+        self.doubtful += (line for level, line in self._unread_cases if level <= self._criteria_level)
 
     def _read(self, line: Line) -> None:
         self._index = line.index
@@ -153,6 +158,8 @@ class _Reader:
             self._extend(line)
             return
         self._open, self._title = None, title
+        if not 0 < self._cases_level < line.level or meaning == "tasks":
+            self._cases_level = line.level if line.level > 1 and labels.names_more_cases(title) else 0
         if self._shut and line.level <= self._shut[0]:
             self._shut = None
         if section and not self._goes_on(section, line.level, is_criterion, meaning):
@@ -186,6 +193,7 @@ class _Reader:
 
     def _begin(self, section: _Section) -> None:
         self.promised, self._open, self._shut = True, None, None
+        self._criteria_level = max(self._criteria_level, section.level)
         outer = self._section
         if outer and not outer.labelled and (section.labelled or section.level > outer.level):
             # Inside a criteria section, another such name starts a new list; the outer one says where they end.
@@ -323,6 +331,7 @@ class _Reader:
         elif self._shut or not section:
             if item.ticked and not self._shut and labels.may_name_criteria(self._title):
                 self.doubtful.append(line)
+            self._doubt_case(item, line)
             self._open, self._after_notes = None, bool(self._shut and self._shut[0] == LABEL_LEVEL)
             if item.form == "titled" and not self._shut:
                 self._add(_Draft("titled", [item.text], "", line.indent, stray=True))
@@ -335,6 +344,12 @@ class _Reader:
         else:
             self._open = _Draft("listed", [item.text], "", line.indent, counts=False)
             self._after_notes = True
+            self._doubt_case(item, line)
+
+    def _doubt_case(self, item: items.ListItem, line: Line) -> None:
+        # A sign such as ✅ is often only decoration there.
+        if self._cases_level and not self._shut and "[" in line.text.removesuffix(item.text):
+            self._unread_cases.append((self._cases_level, line))
 
     def _read_row(self, line: Line) -> None:
         section = self._section

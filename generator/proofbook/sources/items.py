@@ -61,9 +61,13 @@ def is_requirement(text: str) -> bool:
 
 
 def is_demand(text: str) -> bool:
-    """Whether a sentence of the paragraph asks something of the product, and does not speak of the list."""
-    sentences = re.split(r"(?<=[.!?]) |。", text.lower())
-    return any(re.search(words.DEMAND, each) and not re.search(words.OF_THE_LIST, each) for each in sentences)
+    """Whether one of its sentences asks something of the product, and speaks neither of the list nor of the work."""
+    return any(
+        re.search(words.DEMAND, sentence)
+        and not re.search(words.OF_THE_LIST, sentence)
+        and not re.fullmatch(words.OF_THE_WORK, sentence.strip("*_.!() "))
+        for sentence in re.split(r"(?<=[.!?]) |。", text.lower())
+    )
 
 
 def is_next_step(text: str, earlier: list[str]) -> bool:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from proofbook.model.cards import State
 
+_DONE = "done|completed?|finished|closed|resolved|shipped|released|fixed|delivered|deployed|implemented|landed"
 _UNDONE, _UNDONE_IN_CHINESE = "re-?opened|reverted|rolled[ _-]?back|backed[ _-]out|undone", "重开|回滚|回滾|撤销|撤銷"
 
 # State, glyphs, English words, Chinese words. Where two markers start at one place, the earlier row wins.
@@ -12,8 +13,7 @@ _MARKERS: tuple[tuple[State, str, str, str], ...] = (
     (
         "todo",
         r"📋|⬜|☐|\[ \]|⏳\W*待复评",
-        r"to[ _-]?do|not[ _-](?:yet )?(?:done|started|completed?|finished|closed|resolved|shipped|merged|released)"
-        r"|unresolved|backlog|planned|open|ready",
+        rf"to[ _-]?do|not[ _-](?:yet )?(?:{_DONE}|started|merged)|unresolved|backlog|planned|open|ready",
         "待复评|待办|待辦|待开始|待開始|待处理|待處理|待开发|未开始|未開始|未完成",
     ),
     (
@@ -39,9 +39,9 @@ _MARKERS: tuple[tuple[State, str, str, str], ...] = (
         "done",
         r"(?<!not )(?:✅|✔|☑|✓|\[x\])",
         # After another word or a share (`almost done`, `80% done`, `部分完成`) it is not a state.
-        r"(?<![a-z%][ _-])(?:done|completed?|finished|closed|resolved|shipped|released"
-        r"|merged(?! (?:into|with) (?!main|master)))(?!\?)",
-        r"已关闭|已關閉|已解决|已解決|已完成(?! ?\d+ ?%)|(?<![\w%])完成(?![中度]| ?\d+ ?%)",
+        rf"(?<![a-z%][ _-])(?:{_DONE}|merged(?! (?:into|with) (?!main|master)))(?!\?)",
+        r"已(?:修复|修復|交付|部署|上线|上線|发布|發布)|已关闭|已關閉|已解决|已解決|"
+        r"已完成(?! ?\d+ ?%)|(?<![\w%])完成(?![中度]| ?\d+ ?%)",
     ),
 )
 _FIRST_MARKER = re.compile(

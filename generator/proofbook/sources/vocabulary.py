@@ -63,6 +63,15 @@ MORE_CRITERIA = _any(
     rf"(?:on|when|if|while|with|without|unless) .+|{_QUALITY}|windows|linux|macos|ios|android|mobile|desktop",
     r"(?:happy|unhappy|sad) paths?|errors|(?:边界|邊界|异常|異常)(?:情况|情況|条件|條件|场景|場景|处理|處理)",
 )
+# As a heading beside a criteria heading, these name more cases too.
+MORE_CASES = _any(
+    MORE_CRITERIA,
+    r"(?!use |test )(?:[\w&-]+ ){0,3}cases",
+    r"(?:more|additional|other|further|extra) (?:scenarios|requirements|conditions)",
+    rf"(?:{_QUALITY}) requirements",
+    r"エッジケース|異常系|엣지 ?케이스|예외 ?(?:상황|처리)|casos (?:l[ií]mite|extremos|de borda)",
+    r"cas limites|(?:rand|grenz|sonder|fehler)fälle|(?:граничные|крайние) случаи",
+)
 # Outside a criteria section, a checkbox under such a name may well be a criterion.
 PERHAPS_CRITERIA = r"(?!search|filter|sort|select|match|task)(?:[\w-]+ ){1,2}(?:criteria|criterion)|[\w-]+ acs?"
 # Under a criteria heading, a sentence with one of these demands something, unless it only speaks of the list.
@@ -75,6 +84,17 @@ OF_THE_LIST = _any(
     r"\b(?:all|each|every \w+|each \w+) (?:must|should)\b(?: \w+)? (?:pass|hold|met|true|ticked|checked)\b",
     r"\bconsidered (?:done|complete)|crit[eéè]r|kriteri|критери|bedingungen|condiciones|验收",
     r"以下|下列|如下|次の|다음|siguientes|seguintes|suivant|folgend|следующ|[:：][*_]*$",
+)
+_WORK = r"(?:change|fix|patch|pr|pull request|diff|card|story|ticket|task|job|work|refactor(?:ing)?|one-liner)"
+_EFFORT = r"(?:(?:very|fairly|pretty|quite|relatively) )?(?:small|tiny|minor|quick|simple|easy|trivial|straightforward)"
+# A whole sentence about the size of the work, or about who should look at it, asks nothing of the product.
+OF_THE_WORK = _any(
+    rf"(?:this|it|that|(?:this|the) {_WORK}) should (?:only |just )?be an? (?:{_EFFORT},? )*(?:[\w-]+ )?{_WORK}",
+    rf"(?:this|the) {_WORK} should (?:be|stay) {_EFFORT}(?: and {_EFFORT})?",
+    rf"(?:this|it|(?:this|the) {_WORK}) should be {_EFFORT} to (?:do|fix|implement|review)",
+    rf"(?:this|(?:this|the) {_WORK}) should(?: only| not|n['’]t)? take "
+    rf"(?:long|(?:[\w-]+ ){{1,4}}(?:day|hour|sprint)s?)",
+    r"we (?:should|need to) (?:discuss|talk|ask|revisit)(?: (?!and |but |must |should )[\w-]+)*",
 )
 REQUIREMENTS = (
     r"requirements|user stories|需求|要件|요구 ?사항|requisitos|requerimientos|exigences|anforderungen|требования"

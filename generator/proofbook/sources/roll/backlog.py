@@ -1,7 +1,7 @@
 """Reads the backlog's tables line by line, as people really type them. Each row of cards is a card or a problem."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from msgspec import Struct, field, structs
 
 from proofbook import files
 from proofbook.errors import ProofbookError
-from proofbook.model.ids import is_key
+from proofbook.model.ids import ROLL_FAMILIES, family, is_key
 from proofbook.sources.prose import Prose, cells_of
 from proofbook.sources.roll.columns import Columns, columns_of
 from proofbook.sources.roll.rows import BacklogRow, card_in, key_in
@@ -19,6 +19,8 @@ LARGEST_BACKLOG = 32 * files.MB
 
 _RULER = re.compile(r"[|｜:： \t>]*+[-—–=][-—–=|｜:： \t]*+")
 _ID_CURE = "Give it an id such as `FIX-7`, `dark-mode` or `#12` in a column headed `ID`, or take it out of the table."
+
+_LIST_CURE = "Move it into the table. If it is only a note, do not start it with the id."
 
 
 class Backlog(Struct, frozen=True):
@@ -71,6 +73,7 @@ def parse_backlog(text: str, path: Path) -> Backlog:
             faults += ((number, "this row is no card", _ID_CURE) for number in table.unread)
     if not rows:
         _refuse_unread_rows(path, prose, tables)
+    faults += ((number, f"{card} is in a list, so it is not read", _LIST_CURE) for number, card in _listed(prose, rows))
     problems = (ProofbookError("", problem, cure, path=path, line=line) for line, problem, cure in sorted(faults))
     return Backlog(rows, tuple(map(str, problems)))
 
@@ -85,6 +88,20 @@ def _refuse_unread_rows(path: Path, prose: Prose, tables: list[_Table]) -> None:
             "Put the cards in a table headed `| ID | Title | Status |`, with ids such as `FIX-7`, `dark-mode` or `#12`."
         )
         raise ProofbookError("BACKLOG_INVALID", "the backlog has rows, but no card", cure, path=path, line=min(lines))
+
+
+def _listed(prose: Prose, rows: dict[str, BacklogRow]) -> Iterator[tuple[int, str]]:
+    """The list items that start with an id that has no row. `- UTF-8 only` shows by nothing that it is a card."""
+    families: set[str] = set()
+    for number, line in prose:
+        if line[0] == "|" or not (item := re.match(r"(?:[-*+•]|\d+[.)])\s+(\[.\] )?(#\d+\b)?", line)):
+            continue
+        card = item[2] or key_in(line[item.end() :])
+        if card and card.upper() not in rows:
+            families = families or {*ROLL_FAMILIES, *map(family, rows)}
+            has_state = item[1] or is_marker(re.split(r" [-—–] |[:：(]", line)[-1])
+            if has_state or (is_key(card) and family(card) in families):
+                yield number, card
 
 
 def _is_listed_card(line: str) -> bool:

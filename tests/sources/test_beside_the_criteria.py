@@ -1,0 +1,71 @@
+"""What stands beside the criteria, or beside the backlog's table, is never lost in silence."""
+
+from pathlib import Path
+
+import pytest
+
+from proofbook.sources.roll.backlog import parse_backlog
+from proofbook.sources.spec import SpecFile
+from proofbook.sources.states import state_of
+
+AC = "## Acceptance Criteria\n- one\n\n"
+TABLE = "| ID | Title | Status |\n|---|---|---|\n| PAY-1 | Refund | Done |\n\n## Later\n"
+
+
+def read(text):
+    return SpecFile(Path("spec.md"), text).whole("FIX-1")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{AC}## Edge cases\n- [ ] two",
+        f"{AC}## Notes\nNone.\n## 4. Error Handling\n### Input\n- [x] two",
+        f"{AC}## Additional cases\n- [ ] two",
+        f"{AC}## 边界情况\n- [ ] two",
+        "### Story\n**Acceptance Scenarios**:\n1. one\n\n### Edge Cases\n- [ ] two",
+        f"{AC}This change must not break the API.",
+        f"{AC}This should be a small change and must keep old tokens valid.",
+        f"{AC}This should be a small change. Old tokens must load.",
+        f"{AC}The upload should be quick.",
+    ],
+)
+def test_a_case_or_demand_that_is_not_read_refuses_the_card_by_its_line(text):
+    spec = read(text)
+    assert (spec.criteria, spec.doubtful_line) == ((), text.count("\n") + 1)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "## Edge Cases\n- What happens when it is empty?",
+        "## Edge Cases\n- What is printed?\n  - ✅ for success",
+        "## Test plan\n### Edge cases\n- [ ] try it",
+        "## Edge cases\nNone.\n## Tasks\n- [ ] write it",
+        "This should be a small change.",
+        "_The fix should be fairly simple._",
+        "This should take about two days.",
+        "We should discuss the name with Kim.",
+    ],
+)
+def test_questions_tasks_and_remarks_on_the_work_leave_the_criteria_as_they_are(after):
+    assert [criterion.hash for criterion in read(AC + after).criteria] == [read(AC).criteria[0].hash]
+
+
+@pytest.mark.parametrize("word", ["Fixed", "Delivered", "Deployed", "Implemented", "Landed"])
+def test_words_for_finished_work_are_done_unless_qualified(word):
+    cells = (word, f"{word} in 1.2", f"Not {word}", f"To be {word}", f"{word}, reverted")
+    assert list(map(state_of, cells)) == ["done", "done", "todo", "unknown", "unknown"]
+
+
+@pytest.mark.parametrize(
+    "item", ["- US-11 thing — ✅ Done", "1. **PAY-2** Export", "* [x] OPS-3 Logs", "- #4 Logs: done"]
+)
+def test_a_listed_card_beside_the_table_is_a_problem_with_its_line(item):
+    (problem,) = parse_backlog(TABLE + item, Path("backlog.md")).problems
+    assert "backlog.md:6" in problem
+
+
+@pytest.mark.parametrize("item", ["- PAY-1 went well", "- UTF-8 only", "- [ ] ask Kim", "<!-- - US-11 thing -->"])
+def test_a_note_beside_the_table_is_no_problem(item):
+    assert not parse_backlog(TABLE + item, Path("backlog.md")).problems
