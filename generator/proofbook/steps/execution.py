@@ -66,10 +66,10 @@ class Execution(Struct, frozen=True):
     printed: Sequence[Case]  # with no report: the lines of results that have a criterion's number
 
 
-def environment_masker(policy: Policy, command: Sequence[str] = ()) -> Masker:
-    """A command may print any secret of its environment, or of its own words."""
+def environment_masker(policy: Policy, command: Sequence[str] = (), known: Sequence[str] = ()) -> Masker:
+    """A command may print any secret of its environment or of its own words, and the `known` ones that it loads."""
     rules = policy.mask_patterns, policy.mask_exceptions
-    return Masker(*rules, (*secret_values(os.environ), *Masker(*rules).values_in(command)))
+    return Masker(*rules, (*secret_values(os.environ), *known, *Masker(*rules).values_in(command)))
 
 
 def announce(layout: Layout, invocation: Invocation, masker: Masker) -> Recording:

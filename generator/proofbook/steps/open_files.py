@@ -5,10 +5,12 @@ from pathlib import Path
 
 from proofbook import files
 from proofbook.evidence.examine import examine
+from proofbook.git.repo import Repo
 from proofbook.model.settings import Policy
 from proofbook.privacy.inspection import holds_value, write_copy
 from proofbook.privacy.masking import Masker, secret_values
 from proofbook.privacy.shapes import is_wordy
+from proofbook.steps.env_files import env_file_secrets
 from proofbook.store import acmap
 from proofbook.store.card import CardStore
 from proofbook.store.ignoring import EVIDENCE_FOLDERS
@@ -16,12 +18,13 @@ from proofbook.store.recordings import RECORDING_ID
 from proofbook.store.runs import Run
 
 
-def mask_supplied(store: CardStore, run: Run | None, policy: Policy) -> None:
+def mask_supplied(store: CardStore, run: Run | None, policy: Policy, repo: Repo) -> None:
     """The files themselves are changed, so that a later command reads the same in any environment."""
     if run is None or run.kind != "open":
         return
+    known = (*secret_values(os.environ), *env_file_secrets(repo))
     # A word or a number may also be part of a test's name or of a result, which the verdict rests on.
-    values = [value for value in secret_values(os.environ) if not (is_wordy(value) or value.isdigit())]
+    values = [value for value in known if not (is_wordy(value) or value.isdigit())]
     if not values:
         return
     masker = Masker(policy.mask_patterns, policy.mask_exceptions, values)

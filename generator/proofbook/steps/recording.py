@@ -23,6 +23,7 @@ from proofbook.model.change import CodeState
 from proofbook.model.evidence import Recording
 from proofbook.steps import linking
 from proofbook.steps.change import change_of, with_all_uncommitted
+from proofbook.steps.env_files import env_file_secrets
 from proofbook.steps.execution import Execution, Invocation, announce, environment_masker, execute
 from proofbook.steps.offer import offer_stores, offer_the_rest
 from proofbook.steps.open_files import mask_supplied
@@ -61,7 +62,7 @@ class _Started(Struct, frozen=True):
 def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest) -> Recorded:
     """The command is told of the first card's run, so the screenshots that it saves there are that card's."""
     layout, invocation = before.layout, request.invocation
-    masker = environment_masker(before.policy, invocation.command)
+    masker = environment_masker(before.policy, invocation.command, env_file_secrets(before.repo))
     before.tree.worktree.look_ahead()
     before.tree.masker = masker  # a state of the code names files that the command wrote
     announced = announce(layout, invocation, masker)
@@ -112,7 +113,7 @@ def _start(before: Snapshot, card: Card, spec: Spec | None, announced: Recording
     with writing(before.layout, card, before.checkout) as writer:
         code = code_of(before.tree, writer.store, spec)
         pending = replace(linking.next_in(writer.store, pending), code=code.now)
-        mask_supplied(writer.store, chosen := writer.store.chosen_run(None), before.policy)
+        mask_supplied(writer.store, chosen := writer.store.chosen_run(None), before.policy, before.repo)
         run = writer.open_run(chosen)
         before.offerer.offer_pending(run, pending)
         writer.add_recording(run, pending)
