@@ -172,6 +172,12 @@ def test_a_criterion_that_a_person_rejected_is_not_lost_in_silence(team):
     assert team.at_terminal("approve").code == 0 and team.verify().code == 0
 
 
+def test_a_spec_that_cannot_be_read_is_not_said_to_have_lost_its_criteria(team):
+    team.branch("PAY-1", REFUND)
+    team.spec(REFUND_CRITERIA, "PAY-1", after="\n## Edge cases\n\n- [ ] A negative sum is declined\n")
+    assert rules(team.verify()) == {"no-criteria"}
+
+
 def test_moving_the_spec_does_not_hide_a_lost_criterion(team):
     team.branch("PAY-1", REFUND)
     team.spec(REFUND_CRITERIA[:1], "PAY-1")

@@ -28,7 +28,10 @@ class LostCriteria:
         self._base, self._catalog = base, catalog
 
     def findings(self, store: CardStore, spec: Spec | None) -> list[Finding]:
-        card, base = store.card, self._base.found
+        card, base, last = store.card, self._base.found, store.last_record
+        if spec and (spec.doubtful_line or spec.unread_line):
+            # That refuses the card, and hides which criteria it has. Those that were lost after failing are handed on.
+            return [found for found in (last.judgement.findings if last else ()) if found.cause == _AFTER_FAILING]
         now = {criterion.hash: criterion for criterion in (spec.criteria if spec else ())}
         failed = {name: text for name, text in _failed(store).items() if name not in now}
         found = {}
@@ -42,7 +45,7 @@ class LostCriteria:
                 found = {c.hash: _lost(card, c, now.get(follows.get(c.hash, ""))) for c in lost if c.hash in still}
         # Where the base is HEAD, committing the edit must not settle it.
         if failed and base and base.name != "HEAD":
-            then = self._hashes_at(store.last_record.base, card) if store.last_record else set()
+            then = self._hashes_at(last.base, card) if last else set()
             settled = found.keys() | (then - self._hashes_at(base.tip, card))
             failed = {name: text for name, text in failed.items() if name not in settled}
         found |= {name: finding(_AFTER_FAILING, card.id, text=text, hash=name) for name, text in failed.items()}
