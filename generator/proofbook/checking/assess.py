@@ -11,6 +11,7 @@ from proofbook.checking import attempts, drafter, links, naming, supplied_failur
 from proofbook.checking.code import Code, CodeTree
 from proofbook.checking.collect import Evidence
 from proofbook.checking.links import Link
+from proofbook.checking.log_failures import LogFailures
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.proofs import JudgeInput, is_before_picture, is_picture
 from proofbook.checking.reasons import reason
@@ -49,7 +50,8 @@ def collect(evidence: Evidence, code: Code, change: Change, tests: OwnTests, kno
     namer = naming.Namer(store.card.id, known, criteria, tests.owns)
     supplied = [file for file in (*evidence.at_home, *evidence.inherited) if not file.exhibit.recording]
     found = _weighed(_links(evidence, supplied, criteria, written, namer), evidence)
-    settled = supplied_failures.settle(evidence, supplied, found, criteria, written, tests)
+    logs = LogFailures(namer, tests, evidence.masker)
+    settled = supplied_failures.settle(evidence, supplied, found, criteria, written, tests, logs)
     return Collected(
         evidence=evidence,
         criteria=criteria,
@@ -174,4 +176,10 @@ def _proposals(found: Collected, activity: Sequence[str]) -> list[list[Citation]
     if any(file_of(case) for file in pool for case in file.cases):
         pool = [replace(file, cases=tuple(filter(file_of, file.cases))) for file in pool]
     counted = attempts.counted(evidence.recordings)
-    return propose(evidence.store.card.id, found.criteria, found.change, pool, counted, activity)
+    by_words = propose(evidence.store.card.id, found.criteria, found.change, pool, counted, activity)
+    named = list(supplied_failures.named_for_criteria(_supplied(evidence, pool), found.criteria))
+    passing = [link for link in links.weighed(named, evidence.given_for) if link.passes]
+    return [
+        [*(c for link in passing if link.criterion == criterion.hash for c in link.citations), *matches]
+        for criterion, matches in zip(found.criteria, by_words, strict=True)
+    ]

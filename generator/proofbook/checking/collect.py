@@ -35,7 +35,7 @@ class Evidence:
     def __init__(
         self, store: CardStore, spec: Spec | None, home: Run | None, code: Code | None, repo: Repo, masker: Masker
     ) -> None:
-        self.store, self.spec, self.home, self._code, self._repo, self._masker = store, spec, home, code, repo, masker
+        self.store, self.spec, self.home, self._code, self._repo, self.masker = store, spec, home, code, repo, masker
         self.locator = Locator(store)
         self._dating = Dating(store, home, code, repo) if code else None
         self._attempts = attempts.settled(store.recordings)
@@ -125,14 +125,14 @@ class Evidence:
         citations = [citation for claim in claims or () for citation in claim.evidence]
         # The judge gets the claims as the record will hold them, so that judging again gives the same.
         paths = dict.fromkeys(citation.path for citation in citations if citation.path)
-        cited = {self._masker.mask(path): self.fetch(path) for path in paths}
+        cited = {self.masker.mask(path): self.fetch(path) for path in paths}
         pictures = [f for f in self.inherited if is_picture(f.exhibit) and not f.exhibit.outdated_by]
         files = [*cited.values(), *self.at_home, *self.recorded, *pictures]
         return JudgeInput(
             card=self.store.card.id,
             epic=self.store.card.epic,
             spec=self.spec,
-            claims=self._masker.clear(claims).value,
+            claims=self.masker.clear(claims).value,
             files={file.exhibit.path: file for file in sorted(files, key=lambda file: file.exhibit.path)},
             cited={path: file.exhibit.path for path, file in cited.items() if path != file.exhibit.path},
             recordings=self.recordings,
@@ -158,7 +158,7 @@ class Evidence:
         name = self._name_for(place)
         if place.path:
             file = examine(place.path, name, command_output=bool(recording and recording.log == place.name))
-            file = as_recorded(file, recording, self._masker)
+            file = as_recorded(file, recording, self.masker)
         else:
             assert place.sealed
             record = self.store.record(place.run) if place.run else None
@@ -183,7 +183,7 @@ class Evidence:
             was = place.sealed
             return replace(exhibit, command=was.command, exit_code=was.exit_code, source_sha256=was.source_sha256)
         captured = captured_command(place.run.path, place.name) if place.run and not place.sealed else None
-        return replace(exhibit, command=self._masker.mask(captured[0]), exit_code=captured[1]) if captured else exhibit
+        return replace(exhibit, command=self.masker.mask(captured[0]), exit_code=captured[1]) if captured else exhibit
 
     def _name_for(self, place: Place) -> str:
         """A file keeps its name, unless that is another file's or would have to be masked."""
@@ -192,7 +192,7 @@ class Evidence:
         name = place.name if at_home or place.name.startswith(EVIDENCE_FOLDERS) else f"evidence/{basename(place.name)}"
         printable = name.encode(errors="replace").decode()
         occupied = not at_home and home is not None and home.kind == "open" and (home.path / name).exists()
-        plain = self._masker.mask(printable) == name
+        plain = self.masker.mask(printable) == name
         if occupied or self._names.setdefault(name, place) != place or not plain:
             mark = hashlib.sha256(repr((place.run and place.run.name, place.name)).encode()).hexdigest()[:8]
             folder = "screenshots" if name.startswith("screenshots/") else "evidence"

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from proofbook.checking.citing import by_name
 from proofbook.checking.findings import WORDING, listed
+from proofbook.evidence.dry_runs import is_dry_run
 from proofbook.model.cards import Spec
 from proofbook.model.change import Change
 from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
@@ -169,6 +170,8 @@ def _gap(citation: Citation, file: Examined, given: JudgeInput) -> Objection | N
             facts, why = {"tests": listed([case.name for case in skipped])}, skipped[0].message
             return ("test-unclear", {**facts, "why": why}) if why.startswith(UNCLEAR) else ("test-skipped", facts)
     if (exhibit.tally and not exhibit.tally.passed) or (exhibit.summary and not exhibit.summary.proves):
+        return "nothing-passed", {"file": exhibit.path}
+    if recording and exhibit.summary and is_dry_run(recording.command):
         return "nothing-passed", {"file": exhibit.path}
     return None
 

@@ -11,9 +11,11 @@ from proofbook.checking.binding import place
 from proofbook.checking.citing import by_name as cases_by_name
 from proofbook.checking.collect import Evidence, failed_rows
 from proofbook.checking.links import Link
+from proofbook.checking.log_failures import LogFailures
 from proofbook.checking.open_failures import MOST_OTHERS, RunResults
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.reasons import reason
+from proofbook.evidence.dry_runs import is_dry_run
 from proofbook.evidence.examine import is_damaged_report
 from proofbook.model.cards import Criterion
 from proofbook.model.evidence import WHOLE_CARD, Citation, Claim, Examined, Exhibit, FailedTest
@@ -38,11 +40,12 @@ def settle(
     criteria: Sequence[Criterion],
     written: Sequence[Claim],
     tests: OwnTests,
+    logs: LogFailures,
 ) -> SuppliedFailures:
     """`supplied` are the files that no recording made, and `found` the weighed links of all the card's evidence."""
     if not (bad := [file.exhibit for file in supplied if is_bad(file.exhibit)]):
         return SuppliedFailures(found)
-    by_name = links.weighed(list(_named_for_criteria(supplied, criteria)), evidence.given_for)
+    by_name = links.weighed(list(named_for_criteria(supplied, criteria)), evidence.given_for)
     by_hand = links.weighed(list(_written_links(evidence, criteria, written)), evidence.given_for)
     linked, cited = _by_file(evidence, [*found, *by_name]), _by_file(evidence, by_hand)
     passing = [link for link in (*found, *by_name, *by_hand) if link.passes]
@@ -60,10 +63,11 @@ def settle(
             unanswered[exhibit.path] = tuple(left)
         kept = [link for link in kept if not (link in failing and link.criterion in answered)]
         kept += [link for link in failing if link.criterion in left and link not in kept]
-        failed = evidence.sealed_open_tests(exhibit) or (
-            _own_failures(evidence.fetch(exhibit.path), failing, tests) if owed else ()
-        )
-        if still_open := answers.not_passed(exhibit, failed, tests, is_answered=not left):
+        failed: Sequence[FailedTest] = evidence.sealed_open_tests(exhibit)
+        if owed and not failed:
+            file = evidence.fetch(exhibit.path)
+            failed = logs.own(file) if exhibit.summary else _own_failures(file, failing, tests)
+        if still_open := answers.not_passed(exhibit, failed, tests, logs, is_answered=not left):
             open_tests[exhibit.path] = still_open
     return SuppliedFailures(kept, unanswered, open_tests)
 
@@ -126,16 +130,19 @@ class _Answers:
         return any(map(_shows_tests_passing, recorded + (supplied if is_inherited or not bad.fault else [])))
 
     def not_passed(
-        self, bad: Exhibit, failed: Sequence[FailedTest], tests: OwnTests, *, is_answered: bool
+        self, bad: Exhibit, failed: Sequence[FailedTest], tests: OwnTests, logs: LogFailures, *, is_answered: bool
     ) -> tuple[FailedTest, ...]:
         """Other tests may answer for a criterion, but only its own pass clears a test."""
         if not failed:
             return ()
         evidence, stamp = self._evidence, self._evidence.stamp(bad)
-        runs = [recording.reports for recording in evidence.recordings if stamp in recording.saw]
+        runs = [r.reports or (r.log,) for r in evidence.recordings if stamp in r.saw and not is_dry_run(r.command)]
         if is_answered or bad.path not in self._at_home:
             runs.append(tuple(each.path for each in self._supplied if each.path != bad.path))
         for paths in runs:
+            if bad.summary:
+                failed = failed and logs.left(bad, failed, [evidence.fetch(path) for path in paths])
+                continue
             run = RunResults(cases := [case for path in paths for case in evidence.fetch(path).cases], tests)
             failed = [test for test in failed if not (cases and run.clears(test, is_same_place=True, is_rerun=True))]
         return tuple(failed)
@@ -146,8 +153,8 @@ def _shows_tests_passing(exhibit: Exhibit) -> bool:
     return bool(has_pass) and not is_bad(exhibit)
 
 
-def _named_for_criteria(supplied: Sequence[Examined], criteria: Sequence[Criterion]) -> Iterator[Link]:
-    """Results in a file such as `ac2.log`. A name is no proof, so these serve only to place or answer a failure."""
+def named_for_criteria(supplied: Sequence[Examined], criteria: Sequence[Criterion]) -> Iterator[Link]:
+    """Results in a file such as `ac2.log`. A name is no proof, so these only propose, or place or answer a failure."""
     for exhibit in (file.exhibit for file in supplied if file.exhibit.tally or file.exhibit.summary):
         for each in criteria:
             if each.number in naming.numbers_in(basename(exhibit.path)):

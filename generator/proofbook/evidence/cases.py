@@ -1,6 +1,7 @@
 """What the readers of all report formats share."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from math import inf
 
@@ -20,6 +21,10 @@ def with_run_failure(cases: list[Case], name: str, message: str = "", file: str 
     if any(case.outcome == "failed" for case in cases):
         return cases
     return [*cases, run_failure(name, message, file)]
+
+
+def without_passes(cases: Iterable[Case], why: str) -> list[Case]:
+    return [replace(c, outcome="skipped", flaky=False, message=why) if c.outcome == "passed" else c for c in cases]
 
 
 def run_failure(name: str, message: str = "", file: str = "") -> Case:

@@ -1,4 +1,4 @@
-"""JUnit XML in the dialects that runners write. Outcomes come from the cases, never from the totals."""
+"""JUnit XML in the dialects that runners write. Outcomes come from the cases; totals only speak against them."""
 
 import re
 from collections import Counter
@@ -15,6 +15,7 @@ from proofbook.evidence.cases import (
     number,
     run_failure,
     with_run_failure,
+    without_passes,
 )
 from proofbook.evidence.xmlfile import NODE_COUNTS
 from proofbook.model.tests import UNCLEAR, Case, Outcome, Placeholder
@@ -40,6 +41,8 @@ _NO_TEST = (
     r"|(?:setUp|tearDown)(?:Class|Module)\b.*"
 )
 _SCRIPT = r"(?:(?:/|[A-Z]:\\).*|\S+)\.[cm]?[jt]sx?"
+# In this order, they show a suite to be pytest's whatever `junit_suite_name` calls it.
+_PYTEST_ATTRIBUTES = ["name", "errors", "failures", "skipped", "tests", "time", "timestamp", "hostname"]
 
 WORDS = {*_PASSING_WORDS, *_FAILING_WORDS, *_EXPECTED_FAILURES, "pytest", "jest tests"}
 KEYS = {"status", "result", "name", "tests", "failures", "errors", "time", *_SKIP_COUNTS, *NODE_COUNTS.values()}
@@ -87,8 +90,12 @@ def _suite_cases(suite: Element, name: str, file: str, groups: tuple[str, ...], 
             cases += _suite_cases(child, name, file, groups, jest=jest)
     if suite.tag == "testsuite" and (jest or all(case.suite == case.name for case in cases)):
         cases = _without_todos(cases, number(suite.get("tests")))
-    if suite.get("name") == "pytest":
-        cases = _with_reruns(cases, number(suite.get("tests")))
+    counted = number(suite.get("tests"))
+    if suite.get("name") == "pytest" or list(suite.attrib) == _PYTEST_ATTRIBUTES:
+        cases = _without_uncounted(_with_reruns(cases, counted), counted)
+    elif counted == 0 and not any(case.seconds for case in cases):
+        # Surefire may count none of the nested tests that it ran, but those take time.
+        cases = _without_uncounted(cases, counted)
     if skips := max(number(suite.get(key)) or 0 for key in _SKIP_COUNTS):
         cases = _without_unmarked_skips(cases, suite, skips)
     declared = sum(number(suite.get(key)) or 0 for key in ("failures", "errors"))
@@ -126,6 +133,13 @@ def _without_todos(cases: list[Case], counted: float | None) -> list[Case]:
     return [
         replace(case, outcome="skipped", message=message) if n in suspects else case for n, case in enumerate(cases)
     ]
+
+
+def _without_uncounted(cases: list[Case], counted: float | None) -> list[Case]:
+    """`pytest --setup-only` writes each test that it did not run as a pass, and leaves it out of the count."""
+    if counted is None or counted >= len({(case.suite, case.name) for case in cases if case.placeholder != "suite"}):
+        return cases
+    return without_passes(cases, "Its report does not count it among the tests that ran, as in a dry run.")
 
 
 def _with_reruns(cases: list[Case], counted: float | None) -> list[Case]:

@@ -1,7 +1,7 @@
 """What a log says of its last test run."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Literal
@@ -151,8 +151,13 @@ def _ends(end: _Mark, start: _Mark) -> bool:
 
 def tests_run(text: str) -> int:
     """How many tests passed or failed in all the runs of a log."""
+    return sum(run.tally.passed + run.tally.failed for run in closed_runs(text) if run.tally)
+
+
+def closed_runs(text: str) -> Iterator[Summary]:
+    """The last one first."""
     log = plain_lines(_without_go_events(text))
-    marks, total = _marks(log), 0
+    marks = _marks(log)
     repeated = {_SUMS_UP.get(mark.runner.name) for mark in marks}
     marks = [mark for mark in marks if mark.runner.name not in repeated]
     for _ in range(_MOST_RUNS):
@@ -160,11 +165,9 @@ def tests_run(text: str) -> int:
             marks.pop()
         if not marks:
             break
-        tally = _closed_run(log, marks).tally or Tally()
-        total += tally.passed + tally.failed
+        yield _closed_run(log, marks)
         first = min((part.start for part in _parts(log, marks)[0]), default=marks[-1].start)
         marks = [mark for mark in marks if mark.start < first]
-    return total
 
 
 def crash(text: str) -> Summary | None:

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.checking import paths
-from proofbook.evidence import pytest_command, summaries, verbose
+from proofbook.evidence import dry_runs, pytest_command, summaries, verbose
 from proofbook.evidence.capture import capture
 from proofbook.evidence.examine import examine
 from proofbook.evidence.printed import PrintedReport
@@ -134,12 +134,15 @@ def execute(
             environment = {**os.environ, **variables}
             code = capture(command, environment, log, masker.stream, screens, printed.feed) if command else 0
         seconds = round(time.monotonic() - clock, 3)
-        intake.take_reports(watches)
+        output = examine(intake.log, intake.log_name, command_output=True)
+        said = output.exhibit.summary
+        is_doubted = said and not said.proves and intake.log.stat().st_size <= LOG_END_BYTES
+        no_passes = dry_runs.why_nothing_passed(invocation.command, _end_of(intake.log) if is_doubted else "")
+        intake.take_reports(watches, no_passes)
         if not asked and (data := printed.take()):
             (path := Path(ours, "stdout")).write_bytes(data)
-            intake.take_printed(path)
+            intake.take_printed(path, no_passes)
         failed = (case.name for cases in intake.reports.values() for case in cases if case.outcome == "failed")
-        output = examine(intake.log, intake.log_name, command_output=True)
         recording = replace(
             announced,
             id=name,

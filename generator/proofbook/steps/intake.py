@@ -12,6 +12,7 @@ from proofbook.checking.citing import shortest_names
 from proofbook.checking.findings import listed
 from proofbook.errors import shown_path
 from proofbook.evidence import combined
+from proofbook.evidence.cases import without_passes
 from proofbook.evidence.examine import examine
 from proofbook.model.evidence import Examined, Exhibit
 from proofbook.model.tests import Case
@@ -66,7 +67,8 @@ class Intake:
         self._lost: list[str] = []
         self._other_kinds: dict[str, list[str]] = {}  # by format
 
-    def take_reports(self, watches: Sequence[Watch]) -> None:
+    def take_reports(self, watches: Sequence[Watch], no_passes: str) -> None:
+        """`no_passes` is the reason, if there is one, why no pass in these reports counts."""
         found: dict[Path, Examined] = {}
         for watch in watches:
             written, older = watch.look()
@@ -78,23 +80,27 @@ class Intake:
             elif older := [path for path in older if path.suffix in {source.suffix for source in found}]:
                 names = listed([shown_path(path) for path in older])
                 self.warnings.append(f"The command did not write {names}, so that is passed over.")
-        self._keep(list(found.values()))
+        self._keep(list(found.values()), no_passes)
 
-    def take_printed(self, path: Path) -> None:
+    def take_printed(self, path: Path, no_passes: str) -> None:
         """Nobody said that the output is a report, so one that is not whole is only a log, as any other output."""
         if (file := examine(path, path.name)).exhibit.tally:
-            self._keep([file])
+            self._keep([file], no_passes)
         else:
             self.warnings.append(
                 f"The output starts as a {file.exhibit.format} report but is not one whole report, so no test is read "
                 "from it. Have the runner write its report to {junit}."
             )
 
-    def _keep(self, reports: Sequence[Examined]) -> None:
-        is_many = len(reports) > MOST_REPORTS
-        copies = [self._store(report, SHARDS if is_many else "evidence") for report in reports]
+    def _keep(self, reports: Sequence[Examined], no_passes: str) -> None:
+        is_void = bool(no_passes) and any(case.outcome == "passed" for report in reports for case in report.cases)
+        is_combined = is_void or len(reports) > MOST_REPORTS
+        copies = [self._store(report, SHARDS if is_combined else "evidence") for report in reports]
         masked = [examine(self.folder / name, name).cases for name in copies]
-        if is_many:
+        if is_void:
+            self.warnings.append(f"{no_passes} So the passes in its report are read as skipped.")
+            masked = [tuple(without_passes(cases, no_passes)) for cases in masked]
+        if is_combined:
             self._combine(masked)
         else:
             self.reports = dict(zip(copies, masked, strict=True))
