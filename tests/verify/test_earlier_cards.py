@@ -153,6 +153,15 @@ def test_suites_add_up_on_the_same_code_only(later):
     assert earlier(later.ask("verify")) == earlier(later.verify(tests=["-k", "ac2"])) == {"PAY-1": "not-run"}
 
 
+def test_renaming_the_branch_does_not_clear_what_waits_for_a_person(later):
+    later.branch("TIP-1", TIP | WEAKENED["edited"])
+    later.verify()
+    later.git("branch", "--move", "PAY-1-and-TIP-1")
+    assert ["test-removed" in rules(later.verify()) for _ in range(2)] == [True, True]
+    later.save("Restore", REFUND)
+    assert "test-removed" not in rules(later.verify())
+
+
 def test_a_stacked_branch_cannot_bend_the_tests_of_the_card_below(team):
     team.branch("PAY-1", REFUND)
     team.verify()

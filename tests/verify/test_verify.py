@@ -39,6 +39,15 @@ def test_a_failing_command_fails_a_branch_with_no_card(team):
     assert (answer.code, answer.json["verdict"], rules(answer)) == (1, "refused", {"evidence-failed"})
 
 
+def test_a_branch_with_no_card_remembers_a_failed_test_until_it_passes(team):
+    team.branch("chore", {"test_old.py": "import os\n\n\ndef test_old():\n    assert os.getenv('READY')\n"})
+    assert team.verify().code == 1
+    assert rules(team.ask("verify")) == {"evidence-failed"}
+    assert "test_old" in team.run("share", "--format", "md", "-o", "-").out
+    team.env["READY"] = "yes"
+    assert team.verify().code == 0 and team.ask("verify").code == 0
+
+
 def test_a_row_that_the_branch_makes_unreadable_closes_the_gate_but_an_old_one_does_not(team):
     backlog = (team.roll / "backlog.md").read_text() + "| | Gift cards | Done |\n"
     team.branch("gifts", {".roll/backlog.md": backlog})

@@ -40,7 +40,7 @@ class BranchChecks:
         self._layout = layout
         self.rules = RuleChanges(layout, base, policy)
         self.reviewers = Reviewers(layout, base)
-        outcomes = OutcomeStore(layout, checkout, work.records_of_regressions)
+        outcomes = OutcomeStore(layout, checkout, lambda: work.new_records)
         self.earlier = EarlierCards(catalog, base, tree, work, self.reviewers, outcomes)
         self._lost = LostCriteria(base, catalog)
 

@@ -73,6 +73,14 @@ class EarlierCards:
         for key in keys:
             yield from self._removal_findings(key, card)
 
+    def other_failures(self) -> list[Finding]:
+        """Of a run on today's code that was recorded for no card, and so has no other place to be kept."""
+        failed = self.store.current.failed
+        if not (failed and self._is_tested):
+            return []
+        command, tests = next(iter(failed.values())), [name.rpartition("::")[2] for name in failed]
+        return [finding("other-tests-failed", "", command=command, tests=listed(tests))]
+
     def for_record(self) -> tuple[CardOutcome, ...]:
         """Enough for another clone to know that the branch has a regression, whatever it then runs."""
         failing = [(outcome, self._failures(key)) for key, outcome in self.store.current.cards.items()]
@@ -185,7 +193,11 @@ class EarlierCards:
         return bool(outcome and outcome.is_in_base) and self._is_reworked(key)
 
     def _is_reworked(self, key: str) -> bool:
-        return key in self._work.subjects
+        """Naming a card after its test was found weakened does not make that a rework."""
+        if key not in self._work.subjects:
+            return False
+        raised = (found for record in self._work.new_records for found in record.judgement.findings)
+        return not any(found.decider == "person" and found.facts.get("earlier", "").upper() == key for found in raised)
 
 
 def _briefly(test: Citing) -> Citing:

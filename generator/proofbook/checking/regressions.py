@@ -30,6 +30,16 @@ def outcomes_after(
     }
 
 
+def failed_after(earlier: EarlierCards, run: Recording, cases: Sequence[Case], *, is_for_card: bool) -> dict[str, str]:
+    """As `BranchOutcomes.failed`. A card keeps the failures of its own recordings."""
+    before = earlier.store.current
+    kept = before.failed if before.code and not earlier.code.changed_since(before.code) else {}
+    passed = {full_name(case) for case in cases if case.outcome == "passed"} if kept else set()
+    new = () if is_for_card else (full_name(case) for case in cases if case.outcome == "failed")
+    kept = {name: command for name, command in kept.items() if name not in passed and command != run.command_line}
+    return kept | dict.fromkeys(new, run.command_line)
+
+
 class _Comparison:
     def __init__(self, earlier: EarlierCards, run: Recording, cases: Sequence[Case]) -> None:
         self._earlier, self._run, self._cases, self._words = earlier, run, cases, _words(run)

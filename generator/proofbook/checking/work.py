@@ -179,13 +179,16 @@ class Work:
                 if (name := listed.hash if listed.hash in self.hashes else next(copies, "")) in free:
                     yield free.pop(name).hash, [key]
 
-    def records_of_regressions(self) -> Iterator[RunRecord]:
-        """The newest run of each of its cards, if it made that run and an earlier card was failing then."""
+    @cached_property
+    def new_records(self) -> list[RunRecord]:
+        """The newest run of each of its cards, where it made that run and the run was refused."""
+        found = []
         for key in sorted({*self.in_name, *self.workers} or self.newly_sealed) if self.commits else ():
             with suppress(OSError, ProofbookError):  # the card's own status tells of it
-                store = self.store(key)
-                if (run := runs.newest_finished(store.runs)) and (record := store.record(run)):
-                    yield from [record] if record.regressions and self.is_new(store, run) else ()
+                run = runs.newest_finished((store := self.store(key)).runs)
+                if run and run.head and run.head.judgement.findings and self.is_new(store, run):
+                    found.append(store.record(run))
+        return list(filter(None, found))
 
     def had_passed(self, key: str) -> bool:
         """Whether its newest run from before this work passed, or is another tool's."""

@@ -91,6 +91,10 @@ def show_judgement(card: str, title: str, judgement: "Judgement") -> None:
         say()
         show_findings(judgement.findings)
     show_words(judgement)
+    for command in dict.fromkeys(
+        (*judgement.set_aside, *(c for ruling in judgement.criteria for c in ruling.set_aside))
+    ):
+        say(("Set aside ", "yellow"), f"`{one_line(command)}` had failed")
     tests = judgement.tests
     if tests.passed or tests.failed or tests.skipped:
         say(("Tests     ", "dim"), f"{tests.passed} passed, {tests.failed} failed, {tests.skipped} skipped")

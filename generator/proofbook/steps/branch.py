@@ -66,7 +66,10 @@ def with_cards(project: Snapshot, work: InPlay, cards: list[CardStatus], more: S
     carriers = [card for card in cards if card.record_hash and not card.merged]
     own = SignedOff(Judgement("refused" if more else "pass", findings=tuple(more)))
     if not carriers:
-        own = own_decisions(project, [*project.branch.findings(), *more])
+        found = [*project.branch.findings(), *more]
+        if all(each.decider == "person" for each in found):
+            found += project.branch.earlier.other_failures()
+        own = own_decisions(project, found)
     earlier = project.branch.earlier.states({card.id.upper() for card in work.cards})
     return BranchStatus(project.base.found, own.judgement, own.decisions, cards, earlier, work.loose)
 

@@ -15,7 +15,7 @@ from proofbook.checking.code import Code, tested_state
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.findings import listed
 from proofbook.checking.owntests import OwnTests
-from proofbook.checking.regressions import outcomes_after
+from proofbook.checking.regressions import failed_after, outcomes_after
 from proofbook.errors import ProofbookError
 from proofbook.model.branch import Held
 from proofbook.model.cards import Card, Spec
@@ -99,11 +99,16 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
 def _note_outcomes(earlier: EarlierCards, run: Recording, execution: Execution, served: Sequence[Card]) -> bool:
     """Gives whether other cards fail now than did before. A run on other code says nothing of them."""
     cases = [case for found in execution.intake.reports.values() for case in found]
-    if not (cases and run.code and earlier.seals) or earlier.code.changed_since(run.code):
+    if not (
+        cases and run.code and (earlier.seals or earlier.store.current.failed or not served)
+    ) or earlier.code.changed_since(run.code):
         return False
     with earlier.store.locked() as store:
         before, now = store.current.cards, outcomes_after(earlier, run, cases, {card.id.upper() for card in served})
-        store.save(replace(store.current, code=run.code, cards=now), Held(datetime.now(UTC), run.code.commit))
+        failed = failed_after(earlier, run, cases, is_for_card=bool(served))
+        store.save(
+            replace(store.current, code=run.code, cards=now, failed=failed), Held(datetime.now(UTC), run.code.commit)
+        )
     return {key for key in before if before[key].failures} != {key for key in now if now[key].failures}
 
 

@@ -25,6 +25,7 @@ class BranchOutcomes(Struct, frozen=True):
     code: CodeState | None = None  # that the tests ran on
     cards: dict[str, CardOutcome] = {}  # by id in upper case
     absorbed: tuple[str, ...] = ()  # the runs whose regressions are among these, or have been mended
+    failed: dict[str, str] = {}  # on that code, in runs for no card: a test's full name -> the command
 
     def with_sealed(self, records: Iterable[RunRecord]) -> "BranchOutcomes":
         """With the regressions that runs of the branch tell of, since those may have been made in another clone."""
@@ -32,7 +33,7 @@ class BranchOutcomes(Struct, frozen=True):
         for told in (told for record in new for told in record.regressions):
             known = cards.get(key := told.card.upper(), told)
             cards[key] = replace(known, failures=tuple({t.key: t for t in (*told.failures, *known.failures)}.values()))
-        return BranchOutcomes(self.code, cards, (*self.absorbed, *(record.run for record in new)))
+        return replace(self, cards=cards, absorbed=(*self.absorbed, *(record.run for record in new)))
 
 
 class _Entry(Struct, frozen=True):
