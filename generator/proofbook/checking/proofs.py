@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from proofbook.checking.citing import by_name
 from proofbook.checking.findings import WORDING, listed
-from proofbook.evidence.dry_runs import is_dry_run
 from proofbook.model.cards import Spec
 from proofbook.model.change import Change
+from proofbook.model.dry_runs import is_dry_run
 from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
 from proofbook.model.settings import Policy
 from proofbook.model.tests import UNCLEAR, Case

@@ -15,9 +15,9 @@ from proofbook.checking.log_failures import LogFailures
 from proofbook.checking.open_failures import MOST_OTHERS, RunResults
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.reasons import reason
-from proofbook.evidence.dry_runs import is_dry_run
 from proofbook.evidence.examine import is_damaged_report
 from proofbook.model.cards import Criterion
+from proofbook.model.dry_runs import is_dry_run
 from proofbook.model.evidence import WHOLE_CARD, Citation, Claim, Examined, Exhibit, FailedTest
 from proofbook.store.recordings import RECORDING_ID, is_alias
 

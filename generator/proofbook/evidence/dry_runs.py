@@ -4,13 +4,7 @@ import re
 from collections.abc import Sequence
 
 from proofbook.evidence import summaries
-
-# These print and report each test as passed without running it.
-_DRY_RUN = r"\b(?:mocha|rspec|(?:npm|pnpm|yarn)(?: run)? test)\b[^;&|\n]* --dry-run(?![\w=-])"
-
-
-def is_dry_run(command: Sequence[str]) -> bool:
-    return "--dry-run" in (line := " ".join(command)) and bool(re.search(_DRY_RUN, line))
+from proofbook.model.dry_runs import is_dry_run
 
 
 def why_nothing_passed(command: Sequence[str], output: str) -> str:
