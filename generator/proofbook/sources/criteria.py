@@ -99,9 +99,11 @@ class _Reader:
         self.doubtful: list[Line] = []
         self._remarks: list[list[Line]] = []  # the paragraphs of criteria sections that are part of no criterion
         self._cases_level = 0  # of the heading above that names more cases, such as `Edge cases`
-        self._unread_cases: list[tuple[int, Line]] = []  # each checkbox passed over there, with that level
+        self._headings: list[Line] = []  # those that the line stands under
+        self._unread_cases: list[tuple[int, Line]] = []  # checkboxes that may be criteria, with their heading's level
         self._criteria_level = 2  # of the deepest heading that criteria stand under
         self._title = ""  # of the heading or label above
+        self._label = ""  # the last one under that heading
         self._section: _Section | None = None
         self._open: _Draft | None = None  # the criterion that further lines may belong to
         self._heading = Line(0, "heading", "")
@@ -157,7 +159,8 @@ class _Reader:
         if self._open and line.level > self._open.level and not is_criterion and meaning in ("other", "step"):
             self._extend(line)
             return
-        self._open, self._title = None, title
+        self._open, self._title, self._label = None, title, ""
+        self._headings = [each for each in (*self._headings, line) if 1 < each.level < line.level or each is line]
         if not 0 < self._cases_level < line.level or meaning == "tasks":
             self._cases_level = line.level if line.level > 1 and labels.names_more_cases(title) else 0
         if self._shut and line.level <= self._shut[0]:
@@ -308,7 +311,8 @@ class _Reader:
             self._add(_Draft("listed", [item.text], self._section.group, line.indent))
 
     def _read_label(self, label: Label) -> None:
-        self._open, self._after_notes, self._title = None, False, label.name
+        self._open, self._after_notes = None, False
+        self._title = self._label = label.name
         if self._shut and self._shut[0] == LABEL_LEVEL:
             self._shut = None
         if label.meaning in ("done", "never") and not label.rest:
@@ -348,8 +352,14 @@ class _Reader:
 
     def _doubt_case(self, item: items.ListItem, line: Line) -> None:
         # A sign such as ✅ is often only decoration there.
-        if self._cases_level and not self._shut and "[" in line.text.removesuffix(item.text):
+        if self._shut or "[" not in line.text.removesuffix(item.text):
+            return
+        if self._cases_level:
             self._unread_cases.append((self._cases_level, line))
+        elif items.is_demand(item.text):
+            names = [heading.text for heading in self._headings if heading.level > 1]
+            if not any(labels.is_about_the_work(name, self._own) for name in (*names, self._label)):
+                self._unread_cases.append((0, line))
 
     def _read_row(self, line: Line) -> None:
         section = self._section

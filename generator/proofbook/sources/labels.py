@@ -94,6 +94,11 @@ def names_more_cases(heading: str) -> bool:
     return re.fullmatch(words.MORE_CASES, bare_name(heading)) is not None
 
 
+def is_about_the_work(name: str, own: OwnNames) -> bool:
+    """Whether what stands under it is tasks or notes, whatever it demands."""
+    return meaning_of(name, own) != "other" or is_like_aside(name) or bool(re.search(words.LIKE_TASKS, name.lower()))
+
+
 def may_name_criteria(name: str) -> bool:
     return re.fullmatch(words.PERHAPS_CRITERIA, bare_name(name)) is not None
 

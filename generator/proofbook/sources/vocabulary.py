@@ -72,6 +72,11 @@ MORE_CASES = _any(
     r"エッジケース|異常系|엣지 ?케이스|예외 ?(?:상황|처리)|casos (?:l[ií]mite|extremos|de borda)",
     r"cas limites|(?:rand|grenz|sonder|fehler)fälle|(?:граничные|крайние) случаи",
 )
+# Found anywhere in a heading or label: its checkboxes are things for the builder to do.
+LIKE_TASKS = _any(
+    r"task|to.?do|\bplan|check|\bsteps?\b|\btest|review|verif|validat|follow.?up|prerequisite|\bbefore\b|rollout",
+    r"任务|任務|计划|計劃|检查|测试|测验|验证|步骤|待办|タスク|手順|テスト|チェック|작업|테스트|체크",
+)
 # Outside a criteria section, a checkbox under such a name may well be a criterion.
 PERHAPS_CRITERIA = r"(?!search|filter|sort|select|match|task)(?:[\w-]+ ){1,2}(?:criteria|criterion)|[\w-]+ acs?"
 # Under a criteria heading, a sentence with one of these demands something, unless it only speaks of the list.
