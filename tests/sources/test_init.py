@@ -13,11 +13,12 @@ def test_init_starts_a_card_that_its_own_advice_proves(box):
     assert box.attest(card=card["id"]).json["verdict"] == "pass"
 
 
-def test_init_inside_a_project_adds_only_its_ignore_rules(box):
+def test_init_inside_a_project_adds_only_its_ignore_rules_and_its_hook(box):
     folder = box.write("src/a.py", "").parent
     before = contents(box.root)
     assert box.run("init", "--json", cwd=folder).json["created"] == []
     (box.roll / ".gitignore").unlink()
+    (box.root / ".git/hooks/pre-commit").unlink()
     assert contents(box.root) == before
 
 

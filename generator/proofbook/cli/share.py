@@ -179,7 +179,7 @@ def guard_command(as_json: bool) -> int:
         else:
             say(("refused  ", "red"), f"{found.path} is or may hold a {found.kind}, and {ground_of(guarded.cleared)}")
     if guarded.objections:
-        say("Unstage each with `git rm --cached FILE`, which keeps it on disk.")
+        say("Unstage each with `git reset -- FILE`, which keeps it on disk, or take the secret out and add it again.")
     else:
         say(f"{guarded.checked} staged file(s) checked; nothing to refuse.")
     return 1 if guarded.objections else 0

@@ -11,24 +11,35 @@ _COLOURS = {"pass": "green", "refused": "red"}
 
 
 @click.command("init", epilog=example("proofbook init"))
+@click.option("--no-guard", is_flag=True, help="Do not install the pre-commit hook.")
 @json_option
-def init_command(as_json: bool) -> int:
+def init_command(no_guard: bool, as_json: bool) -> int:
     """Start .roll/ with a backlog and one example card.
 
-    In a project that exists, it only adds the rules that keep runs out of git until they are examined.
+    In a project that exists, it only adds the rules that keep runs out of git until they are examined, and the
+    pre-commit hook that runs `guard`. Run it once in each clone.
     """
     from proofbook.commands.init import init
     from proofbook.sources.starter import EXAMPLE_CARD
 
-    layout, made, rules = init(Path.cwd())
+    started = init(Path.cwd(), guard=not no_guard)
+    layout, made, rules, hook = started.layout, started.made, started.rules, started.hook
     if as_json:
-        answer({"root": layout.root, "created": made, "ignoreRules": rules})
+        answer({"root": layout.root, "created": made, "ignoreRules": rules, "guard": hook})
         return 0
     for path in made:
         say(("created ", "green"), shown_path(path))
     if rules:
         say(("updated ", "green"), shown_path(rules), ", which keeps each run out of git until it is examined")
-    if not (made or rules):
+    if hook and hook.state == "installed":
+        say(("updated ", "green"), shown_path(hook.path), ", which refuses to commit a secret or a withheld picture")
+    elif hook and hook.state == "not-ours":
+        say(
+            ("No commit guard. ", "yellow"),
+            f"{shown_path(hook.path)} is not ours to write. Add this line to your hook:",
+        )
+        say(f"  {hook.line}")
+    elif not (made or rules):
         say(f"Nothing to do: this project's backlog is {shown_path(layout.backlog)}.")
     if any(path.parent.name == EXAMPLE_CARD for path in made):
         say("Next, with your own test command in place of pytest:")

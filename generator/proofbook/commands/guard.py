@@ -34,15 +34,13 @@ class Guarded(Struct, frozen=True):
 
 
 def guard(project: Snapshot) -> Guarded:
-    layout = project.layout
     repo = project.evidence_repo
     if not repo.exists:
         raise ProofbookError(
             "NOT_A_REPOSITORY", "git knows no repository here, so nothing is staged", "Run `git init`."
         )
-    folders = [real for name in layout.own_names if (real := (layout.root / name).resolve()).is_relative_to(repo.top)]
     checked, objections = 0, []
-    for path, blocks in staged_files(repo, folders):
+    for path, blocks in staged_files(repo, project.layout.own_paths_in(repo.top)):
         checked += 1
         # What cannot be read may be a picture.
         objections += _objections(project.masker, path, blocks, repo.top) if blocks else [Objection(path, "picture")]

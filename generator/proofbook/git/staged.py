@@ -24,11 +24,11 @@ def staged_files(repo: Repo, folders: Sequence[Path]) -> Iterator[tuple[str, Ite
 
     A git-lfs pointer gives the content that it stands for. None is content that cannot be read here.
     """
-    options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index", "--diff-filter=d")
-    question = repo.from_top("diff-index", *options, repo.head or repo.empty_tree, "--", *map(str, folders))
-    fields = repo.run(*question, env=_index_of_the_commit(repo)).split(b"\0")[:-1] if folders else []
-    entries = [(os.fsdecode(path), facts.split()) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
-    blobs = [(path, facts[3]) for path, facts in entries if facts[1] in _REGULAR]
+    blobs = _new_blobs(repo, repo.head or repo.empty_tree, folders) if folders else []
+    if blobs and (repo.git_dir / "MERGE_HEAD").is_file():
+        # What a merge brings is in a commit already, and refusing it would only block the merge.
+        new_to_both = set(_new_blobs(repo, "MERGE_HEAD", folders))
+        blobs = [each for each in blobs if each in new_to_both]
     store = None
     with repo.stream("cat-file", "--batch", stdin=b"".join(blob + b"\n" for _, blob in blobs)) as output:
         for path, _ in blobs:
@@ -47,6 +47,14 @@ def staged_files(repo: Repo, folders: Sequence[Path]) -> Iterator[tuple[str, Ite
             for _unread in blocks:
                 pass
             output.readline()
+
+
+def _new_blobs(repo: Repo, parent: str, folders: Sequence[Path]) -> list[tuple[str, bytes]]:
+    options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index", "--diff-filter=d")
+    question = repo.from_top("diff-index", *options, parent, "--", *map(str, folders))
+    fields = repo.run(*question, env=_index_of_the_commit(repo)).split(b"\0")[:-1]
+    entries = [(os.fsdecode(path), facts.split()) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
+    return [(path, facts[3]) for path, facts in entries if facts[1] in _REGULAR]
 
 
 def _index_of_the_commit(repo: Repo) -> Variables:

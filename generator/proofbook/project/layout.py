@@ -73,6 +73,10 @@ class Layout(Struct, frozen=True):
         in_workspace = ("features", "backlog", "runtime", "issues", "theme", "index.json", "policy.yaml")
         return (".roll", *(in_workspace if self.workspace else ()))
 
+    def own_paths_in(self, top: Path) -> list[Path]:
+        """Those of them that lie in a repository, with links resolved."""
+        return [real for name in self.own_names if (real := (self.root / name).resolve()).is_relative_to(top)]
+
     @property
     def card_homes(self) -> tuple[Path, ...]:
         """The folders under which cards and runs lie."""
