@@ -49,6 +49,11 @@ def test_a_case_or_demand_that_is_not_read_refuses_the_card_by_its_line(text):
         "## Review findings\n- [ ] The type check must pass",
         "## Approach\n**Tasks:**\n- [ ] The type check must pass",
         "## Approach\n- [ ] Move the parser",
+        "## Success criteria\n- Sales grow",
+        "### Edge cases\nNone.",
+        "### Errors\n\n### 4. Notes\nKeys are bytes.",
+        "### Example\n```\nsign(b'x')\n```",
+        "**Expected output:**\n```\nok\n```",
         "This should be a small change.",
         "_The fix should be fairly simple._",
         "This should take about two days.",
@@ -59,10 +64,36 @@ def test_questions_tasks_and_remarks_on_the_work_leave_the_criteria_as_they_are(
     assert [criterion.hash for criterion in read(AC + after).criteria] == [read(AC).criteria[0].hash]
 
 
+@pytest.mark.parametrize(
+    ("second", "words"),
+    [
+        ("### 2. Empty keys\nThe signer raises.", "The signer raises."),
+        ("### 3. Old tokens keep verifying", "Old tokens keep verifying"),
+        ("### Empty keys are rejected", "Empty keys are rejected"),
+        ("### Criterion 2: Size", "Size"),
+        ("### [ ] Size", "Size"),
+        ("**2. Empty keys**\nThe signer raises.", "The signer raises."),
+        ("**2.** The signer raises", "The signer raises"),
+        ("**Edge cases:**\nAn empty key raises.", "An empty key raises."),
+        ("### Errors\n```gherkin\nScenario: expired\n  Then it is rejected\n```", "Then it is rejected"),
+        ("### Success criteria\n- [ ] A valid token loads", "A valid token loads"),
+        ("**Success criteria:**\n- A valid token loads", "A valid token loads"),
+    ],
+)
+def test_a_part_of_the_criteria_that_is_no_list_item_is_read_too(second, words):
+    first, found, last = read(f"{AC}{second}\n\n### More\n- three\n## Notes\nNone.").criteria
+    assert (first.text, words in found.text, last.text) == ("one", True, "three")
+
+
 @pytest.mark.parametrize("word", ["Fixed", "Delivered", "Deployed", "Implemented", "Landed"])
 def test_words_for_finished_work_are_done_unless_qualified(word):
     cells = (word, f"{word} in 1.2", f"Not {word}", f"To be {word}", f"{word}, reverted")
     assert list(map(state_of, cells)) == ["done", "done", "todo", "unknown", "unknown"]
+
+
+@pytest.mark.parametrize("cell", ["Closed (won't fix)", "Closed as not planned", "Resolved: duplicate"])
+def test_a_card_that_was_closed_undone_is_cut(cell):
+    assert state_of(cell) == "cut"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The criteria that a card has lost: since its branch left the base, or since they failed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from proofbook.sources.wording import words_hash
 from proofbook.store.card import CardStore
 
 _AFTER_FAILING = "failed-criterion-gone"
+_PICTURE_LINE = r"(?m)^ *!\[[^\]\n]*\]\([^)\n]*\)$"
 _TYPED = str.maketrans(
     dict.fromkeys("‘’‚", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("‐‑–—", "-") | {"…": "..."}
 )
@@ -72,8 +74,8 @@ class LostCriteria:
 
 
 def _as_typed(criterion: Criterion) -> str:
-    """An editor that curls quotes or lengthens dashes asks no less."""
-    return words_hash(criterion.text.translate(_TYPED))
+    """Curled quotes, longer dashes and a picture on a line of its own ask no less."""
+    return words_hash(re.sub(_PICTURE_LINE, "", criterion.text).translate(_TYPED))
 
 
 def _lost(card: Card, criterion: Criterion, successor: Criterion | None) -> Finding:

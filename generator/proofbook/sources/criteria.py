@@ -21,6 +21,7 @@ _REFERENCES = re.compile(r"(?i)(?>(?:ac|[#,\s-])*)\d(?>(?:ac|[#\d,\s-])*)")  # `
 _ROW_LABEL = re.compile(rf"(?i)[*_`]*+(?:AC[-_ ]?|#)?\d[\d.]*+[a-z]?[*_`]*+|{TICK}")
 _PROGRESS_HEADER = re.compile(r"(?i)\W*(?:status|state|done|result|met|verified|状态|狀態|结果|完成)\W*")
 _LEAD = re.compile(r".{1,60}[:：][*_]?|([*_])[^*_]{1,60}\1")
+_NUMBERED_TITLE = re.compile(rf"(?i)[*_]*(?:(?:criterion )?\d[\d.]*[.):、]|{TICK})")
 _HASH_NUMBER = re.compile(r"#(\d+)\s+")
 
 
@@ -58,11 +59,29 @@ class _Section(Struct):
     prose: Line | None = None  # its first line that is part of no criterion
 
 
+class _Group(Struct):
+    """A sub-heading or label among criteria."""
+
+    index: int
+    name: str
+    level: int
+    has_text: bool = False
+
+    @property
+    def is_criterion(self) -> bool:
+        """If it has no items: `2. Empty keys are rejected` is, and `Example` or a template's unused `Errors` is not."""
+        if _NUMBERED_TITLE.match(self.name) or (self.has_text and labels.names_more_cases(self.name)):
+            return True
+        if self.level == LABEL_LEVEL or labels.is_like_aside(self.name):
+            return False
+        return len(self.name.split()) > 2 or (self.has_text and not labels.is_about_the_work(self.name, frozenset()))
+
+
 def read_criteria(lines: Sequence[Line], card: str, own: OwnNames) -> Reading:
     reader = _Reader(lines, own, {})
     siblings = Siblings(lines, reader.openers, own)
-    if siblings.roles:
-        reader = _Reader(lines, own, siblings.roles)
+    if roles := {**dict.fromkeys(reader.titles, "scenario"), **siblings.roles}:
+        reader = _Reader(lines, own, roles)
     drafts = [draft for draft in reader.drafts if not draft.stray] or reader.drafts
     if drafts and (unread := siblings.first_unread([draft.index for draft in drafts])):
         return Reading((), announced=True, unread=unread)
@@ -97,6 +116,8 @@ class _Reader:
         self.drafts: list[_Draft] = []
         self.promised = False
         self.doubtful: list[Line] = []
+        self._itemless: _Group | None = None  # the current group, while it has no item
+        self.titles: list[int] = []  # the lines of the groups that got none, and are criteria themselves
         self._remarks: list[list[Line]] = []  # the paragraphs of criteria sections that are part of no criterion
         self._cases_level = 0  # of the heading above that names more cases, such as `Edge cases`
         self._headings: list[Line] = []  # those that the line stands under
@@ -116,6 +137,7 @@ class _Reader:
         for line, following in zip_longest(lines, lines[1:]):
             self._before_gap = following is None or following.kind == "blank"
             self._read(line)
+        self._end_group(0)
         self.doubtful += (each[0] for each in self._remarks if items.is_demand(" ".join(line.text for line in each)))
         # A deeper heading is part of something else, such as a test plan.
         self.doubtful += (line for level, line in self._unread_cases if level <= self._criteria_level)
@@ -125,6 +147,8 @@ class _Reader:
         if line.kind == "blank":
             self._after_gap = True
             return
+        if self._itemless and line.kind in ("text", "fence") and not _NO_CRITERION.fullmatch(line.text):
+            self._itemless.has_text |= not label_of(line.text, self._own)
         if line.kind == "heading" and not (self._open and self._open.form == "listed" and line.indent > 1):
             self._read_heading(line)
         elif self._open and line.indent >= self._open.indent + 2 and not self._starts_own(line):
@@ -156,10 +180,12 @@ class _Reader:
         role = self._roles.get(line.index)
         is_criterion = role == "scenario" or items.is_title(title)
         meaning = "other" if is_criterion else "criteria" if role else meaning_of(title, self._own)
+        meaning = "other" if self._is_success_group(title, line.level) else meaning
         if self._open and line.level > self._open.level and not is_criterion and meaning in ("other", "step"):
             self._extend(line)
             return
         self._open, self._title, self._label = None, title, ""
+        self._end_group(line.level)
         self._headings = [each for each in (*self._headings, line) if 1 < each.level < line.level or each is line]
         if not 0 < self._cases_level < line.level or meaning == "tasks":
             self._cases_level = line.level if line.level > 1 and labels.names_more_cases(title) else 0
@@ -190,6 +216,10 @@ class _Reader:
         if section.labelled:
             return is_criterion or (level >= max(section.level, 3) and meaning != "tasks")
         return level > section.level or (is_criterion and level == section.level)
+
+    def _is_success_group(self, name: str, level: int) -> bool:
+        section = self._section
+        return bool(section and not section.labelled and level > section.level and labels.names_success(name))
 
     def _group_above(self, level: int) -> str:
         return self._heading.text if 1 < self._heading.level < level else ""
@@ -225,10 +255,20 @@ class _Reader:
         takes_checkboxes = is_label or section.checklist or not section.filled or not section.labelled
         section.takes = "all" if is_group else "checkboxes" if takes_checkboxes else "nothing"
         section.group, section.after_checklist = name, is_label and section.checklist
+        self._end_group(level)
+        if is_group and not (is_aside or self._shut or section.in_passing):
+            self._itemless = _Group(self._index, name, level)
+
+    def _end_group(self, level: int) -> None:
+        """One that holds other groups is no criterion, whatever becomes of those."""
+        group, self._itemless = self._itemless, None
+        if group and group.level >= level and group.is_criterion:
+            self.titles.append(group.index)
 
     def _read_text(self, line: Line) -> None:
         section, current = self._section, self._open
-        item = items.item_of(line.text)
+        is_title = self._roles.get(line.index) == "scenario"
+        item = items.ListItem("titled", line.text) if is_title else items.item_of(line.text)
         if section and line.indent <= section.indent:
             if item and item.ticked and not section.filled:
                 section.indent = -1  # the checklist stands beside its label, not under it
@@ -315,6 +355,8 @@ class _Reader:
         self._title = self._label = label.name
         if self._shut and self._shut[0] == LABEL_LEVEL:
             self._shut = None
+        if self._is_success_group(label.name, LABEL_LEVEL):
+            label = structs.replace(label, meaning="other")
         if label.meaning in ("done", "never") and not label.rest:
             self._shut = self._shut or (LABEL_LEVEL, label.meaning)
             return
@@ -383,6 +425,7 @@ class _Reader:
 
     def _add(self, draft: _Draft) -> None:
         self.drafts.append(draft)
+        self._itemless = None
         self._after_notes = False
         self._open, self._margin, draft.index = draft, None, self._index
         if self._section:

@@ -51,6 +51,7 @@ _FIRST_MARKER = re.compile(
 _TAKEN_BACK = (
     rf"(?:[\W_]|done|then|but|later|已|完成|pr\b|\d)*(?:{_UNDONE}|{_UNDONE_IN_CHINESE}|not (?:done|merged|shipped))"
 )
+_GIVEN_UP = r"(?:[\W_]|as\b)*(?:won['’]?t ?(?:do|fix)|not planned|duplicate)\b"
 
 _STRUCK_OR_STRESSED = re.compile(r"~~[^~]*~~|[*`]")
 
@@ -60,6 +61,8 @@ def state_of(cell: str) -> State:
     found = _FIRST_MARKER.search(" ".join(_STRUCK_OR_STRESSED.sub("", cell).lower().split()))
     if found and found["done"] and re.match(_TAKEN_BACK, found.string[found.end() :]):
         return "unknown"
+    if found and found["done"] and re.match(_GIVEN_UP, found.string[found.end() :]):
+        return "cut"
     return next((state for state, *_ in _MARKERS if found and found[state]), "unknown")
 
 

@@ -40,10 +40,15 @@ DEFINITION_OF_DONE = _any(
     r"definici[oó]n de (?:hecho|terminado)|defini[cç][aã]o de pronto|d[eé]finition de (?:fini|terminé)",
     r"определение готовности",
 )
-NEVER_CRITERIA = _any(
-    r"success criteria|成功(?:标准|標準|基準)|evaluation contract|expected evidence|scorer focus|builder notes",
-    r"out of scope|non-?goals|非目标|范围外|範圍外",
+# Beside the criteria these are a product's goals. Under a criteria heading they are a group of its criteria.
+SUCCESS_CRITERIA = _any(
+    r"success criteria|成功(?:标准|標準|基準)",
     r"성공 ?기준|criterios de [eé]xito|crit[eé]rios de sucesso|critères de succès|erfolgskriterien|критерии успеха",
+)
+NEVER_CRITERIA = _any(
+    SUCCESS_CRITERIA,
+    r"evaluation contract|expected evidence|scorer focus|builder notes",
+    r"out of scope|non-?goals|非目标|范围外|範圍外",
     r"fuera del? alcance|fora d[eo] escopo|hors périmètre|nicht-ziele|не цели",
 )
 TASKS = r"(?:implementation |sub)?tasks|implementation plan|子?任务|tareas|tarefas|tâches|aufgaben|задачи"
@@ -54,7 +59,7 @@ ASIDE = _any(
 )
 # After checkboxes, plain bullets under these are notes too.
 LIKE_ASIDE = _any(
-    r"hints?|tips?|background|rationale|assumptions|see also|not in scope|notes? (?:for|on|to) .+",
+    r"examples?(?: \w+)?|hints?|tips?|background|rationale|assumptions|see also|not in scope|notes? (?:for|on|to) .+",
     r"related(?: cards| issues| stories| work)?|files (?:to \w+|\w+ed)|\w+ed files",
 )
 # Beside a criteria label, these go on with its criteria.
