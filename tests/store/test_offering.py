@@ -172,7 +172,7 @@ def test_a_log_with_only_a_made_up_address_is_offered(box):
 def test_a_spec_that_is_held_back_has_a_masked_copy_since_git_may_overwrite_it(box):
     box.card([f"signs in with {TOKEN}"])
     box.attest()
-    kept = (box.roll / ".cache/held" / CARD / "spec.md").read_text()
+    kept = (box.root / ".git/proofbook/held" / CARD / "spec.md").read_text()
     assert "spec.md" not in offered(box) and "signs in with" in kept and TOKEN not in kept
 
 

@@ -37,7 +37,7 @@ class Confirmation(Struct, frozen=True):
 def confirm(
     project: Snapshot, card_id: str, numbers: Sequence[int], reason: str = "", *, by_person: bool = False
 ) -> Confirmation:
-    card, reason = project.catalog.find(card_id), project.masker.mask(reason.strip())
+    card, reason = project.catalog.find(card_id), project.known.masker.mask(reason.strip())
     by = project.masker.mask(project.repo.setting("user.name")), by_person
     past = read_past(project, [card])
     with writing(project.layout, card, project.checkout) as writer:

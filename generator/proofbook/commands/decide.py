@@ -115,7 +115,7 @@ def _made(
     made = replace(
         about,
         name=name,
-        note=note,
+        note=project.known.masker.mask(note),
         id=decisions.new_id(about.time),
         follows=tuple(
             dict.fromkeys(each.id for each in (*known, *project.branch.reviewers.deleted_rejections(folder)))

@@ -43,7 +43,9 @@ def guard(project: Snapshot) -> Guarded:
     for path, blocks in staged_files(repo, project.layout.own_paths_in(repo.top)):
         checked += 1
         # What cannot be read may be a picture.
-        objections += _objections(project.masker, path, blocks, repo.top) if blocks else [Objection(path, "picture")]
+        objections += (
+            _objections(project.known.masker, path, blocks, repo.top) if blocks else [Objection(path, "picture")]
+        )
     exposing = [objection.path for objection in objections if objection.kind != "secret"]
     cleared = project.gate.decide() if exposing else UNASKED
     refused = [objection for objection in objections if objection.kind == "secret" or not cleared.allowed]

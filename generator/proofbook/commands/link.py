@@ -20,7 +20,7 @@ def link_manual(project: Snapshot, card_id: str, number: int, how: str, *, by_pe
     """Leave the criterion to a person. Gives the judgement that an attest would."""
     card = project.catalog.find(card_id)
     past, name = read_past(project, [card]), project.repo.setting("user.name")
-    how, name = (project.masker.mask(text.encode(errors="replace").decode()) for text in (how.strip(), name))
+    how, name = (project.known.masker.mask(text.encode(errors="replace").decode()) for text in (how.strip(), name))
     with writing(project.layout, card, project.checkout) as writer:
         found = collect_card(project, writer.store, past)
         (chosen,) = criteria_numbered(card, found.criteria, [number])

@@ -24,7 +24,7 @@ from proofbook.signatures import is_signed, signed
 from proofbook.steps import pages
 from proofbook.steps.edits import spec_edits
 from proofbook.steps.fitting import MOST_BYTES, fitted
-from proofbook.steps.offer import keep_out_of_git, offer_again
+from proofbook.steps.offer import hide_page, keep_out_of_git, offer_again
 from proofbook.steps.selection import Selection
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import look_up, no_finished_run
@@ -72,7 +72,7 @@ def _share(
     render: Callable[[Theme, Safe[P]], str],
 ) -> Shared[P]:
     def content_of(reviews: Sequence[ReviewPage]) -> bytes:
-        content = render(project.theme, project.masker.clear(page_of(reviews))).encode(errors="replace")
+        content = render(project.theme, project.known.masker.clear(page_of(reviews))).encode(errors="replace")
         return signed(content, "share") if request.target else content
 
     declined = request.images is False or request.form == "md"
@@ -86,7 +86,7 @@ def _share(
     cleared = next(iter(asked.values()), UNASKED)
     reviews, content = fitted(project, runs, activity, content_of)
     if request.target:
-        _write(project, request.target, content, is_private=cleared.allowed)
+        _write(project, request.target, content, request.form, is_private=cleared.allowed)
     project.gate.log_use(cleared, "share", list(asked))
     return Shared(page_of(reviews), reviews, cleared, content)
 
@@ -112,7 +112,7 @@ def _is_ours(path: Path) -> bool:
     return is_signed(path, "share") or (OUR_PAGE in content[:1024] and content.rstrip().endswith(b"</html>"))
 
 
-def _write(project: Snapshot, target: Path, content: bytes, *, is_private: bool) -> None:
+def _write(project: Snapshot, target: Path, content: bytes, form: str, *, is_private: bool) -> None:
     if target.exists() and not target.is_file():
         target.write_bytes(content)  # a pipe or a device, which a rename would replace
         return
@@ -121,5 +121,7 @@ def _write(project: Snapshot, target: Path, content: bytes, *, is_private: bool)
         problem = "git would take this file with its pictures, in a repository that is not known to be private"
         raise ProofbookError("OUTPUT_EXPOSED", problem, "Give -o a file outside the repository.", path=target)
     files.write(real, content)
-    if not is_private:
+    if form == "html" and not (is_private or project.policy.commit_pages):
+        hide_page(real)
+    elif not is_private:
         offer_again(real)

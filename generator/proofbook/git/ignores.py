@@ -47,10 +47,21 @@ def was_left_out(file: Path, beside: Path) -> bool:
     return not repo.run("rev-list", "--max-count=1", "HEAD", "--", str(file.resolve()), check=False)
 
 
-def exclude_file(repo: Repo) -> Path:
-    """This clone's own list of ignore rules, which its linked work trees share."""
+def common_dir(repo: Repo) -> Path:
+    """The folder of git's that all work trees of this clone share."""
     pointer = repo.git_dir / "commondir"
-    return repo.git_dir / (os.fsdecode(pointer.read_bytes().strip()) if pointer.is_file() else "") / "info/exclude"
+    return (repo.git_dir / os.fsdecode(pointer.read_bytes().strip())).resolve() if pointer.is_file() else repo.git_dir
+
+
+def exclude_file(repo: Repo) -> Path:
+    """This clone's own list of ignore rules."""
+    return common_dir(repo) / "info/exclude"
+
+
+def other_work_trees(repo: Repo) -> list[Path]:
+    lines = repo.run("worktree", "list", "--porcelain", check=False).splitlines()
+    found = (Path(os.fsdecode(line.removeprefix(b"worktree "))) for line in lines if line.startswith(b"worktree "))
+    return [top for top in found if top.resolve() != repo.top]
 
 
 def ignored_by(repo: Repo, paths: Collection[Path], rules: Callable[[str], str]) -> set[Path]:

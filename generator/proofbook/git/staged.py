@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from proofbook.git.ignores import common_dir
 from proofbook.git.repo import Repo, Variables
 
 _BLOCK = 4 * 1024 * 1024
@@ -67,8 +68,7 @@ def _index_of_the_commit(repo: Repo) -> Variables:
 
 
 def _lfs_store(repo: Repo) -> Path:
-    common = repo.folder / os.fsdecode(repo.run("rev-parse", "--git-common-dir").rstrip(b"\n"))
-    return common / (repo.setting("lfs.storage") or "lfs") / "objects"
+    return common_dir(repo) / (repo.setting("lfs.storage") or "lfs") / "objects"
 
 
 def _file_blocks(file: Path) -> Iterator[bytes]:

@@ -38,15 +38,18 @@ SURER_NAME_END = rf"(?:{_NOUN}|[Pp]ass|[A-Z_]PASS)(?:[_-]\w*|\d+)?"
 _PASSWORDS = r"(?:pass(?:word|wd|phrase|code)|secret)"
 _KEYS = r"(?:api|access|secret|private|signing|encryption|master|licen[cs]e|account|auth|app|subscription) ?key"
 _TOKENS = r"(?:api|access|auth|refresh|bearer|session|private|security|oauth|bot) ?token"
-_VARIANT = r"(?: (?:\d+|prod|production|staging|dev|test|live|value|base|old|new|confirm|confirmation|raw|plain))*$"
-_PLURAL = r"(pass(?:word|wd|phrase|code)|pwd|secret|token|jwt|key)(?:s\b| list$)"
+_VARIANT = (
+    r"(?: (?:\d+|prod|production|staging|dev|test|live|value|base|old|new|previous|current|fallback|backup"
+    r"|confirm|confirmation|raw|plain))*$"
+)
+_PLURAL = r"(pass(?:word|wd|phrase|code)|pwd|secret|token|jwt|key)(?:s\b| (?:list|fallbacks)$)"
 _ABOUT_A_SECRET = (
     r"\b(?:public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|page|next) (?:key|token)"
     r"| (?:file|path|dir|url|uri|endpoint|name|(?<!session )(?<!sess )id|arn|type|ref|sha|digest|fingerprint|env|var)$"
 )
 
 _HOLDER_ENDS = r"""</|\]\]>|"[,\]}]|"$|["'](?: [\w:-]{1,32}=["']|/?>)"""
-_OPENING = rf"(?:\[ ?)?(?:[bruf@]|rb|br)?(?P<quote>{QUOTE})"
+_OPENING = rf"(?:\[ ?|\(\r?\n[+-]?[ \t]*)?(?:[bruf@]|rb|br)?(?P<quote>{QUOTE})"
 _BARE = r"""(?x)(?>(?:
     [^\x00-\x20"'`<\\&,;\x7f\udce3\udcef]
   | \udce3(?!\udc80) | \udcef(?!\udcbc)                           # not Chinese punctuation
@@ -61,6 +64,7 @@ _PLAIN_CALL = r"[\w.:]+(?:[(\[][\w.()\[\]]*[)\]]|[(\[][a-z_.(]*)"
 _MEMBER = r"[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+(?<!\d)[!?]?"
 _TEST_NAME = r"(?:^|\.)(?:[Tt]est|[Cc]heck|[Vv]erify|[Vv]alidate|[Ss]hould)(?:s?[_-]|[A-Z])"
 _SECRET_WORDS = ("password", "passwd", "pass", "pwd", "pw", "secret", "token", "key", "credential", "credentials")
+_EXAMPLE_WORDS = ("my", "a", "some", "test", "fake", "dummy", "example", "sample", "old", "new", "wrong", "api", "dev")
 
 
 class Strength(IntEnum):
@@ -168,6 +172,12 @@ def may_be_prose(data: bytes, secret: Secret) -> bool:
     value = by_byte(data[secret.start : min(secret.end, secret.start + PEEK)])
     described = re.search(r"(?:(?:[a-z*`]|[^\0-\x7f]):|\udc9a)[* \t]*`?$", before[-32:])
     return bool(described) and not looks_secret(value) and not value.isdigit() and not is_random(value)
+
+
+def is_example(data: bytes, secret: Secret) -> bool:
+    """Whether a masked value only says what it stands for, as `secret-key` and `my_test_token` do."""
+    value = by_byte(data[secret.start : min(secret.end, secret.start + PEEK)])
+    return is_wordy(value) and set(words(value)) <= {*_SECRET_WORDS, *_EXAMPLE_WORDS}
 
 
 def quoted_value(text: str, name: str, name_start: int, at: int, label: str) -> Secret | None:

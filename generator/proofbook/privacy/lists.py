@@ -7,12 +7,12 @@ from proofbook.privacy.assignments import PEEK, QUOTE, is_secret
 from proofbook.privacy.marks import Secret
 from proofbook.privacy.shapes import looks_secret
 
-CUE = rf"(?i:(?:password|passphrase|secret|token|key)(?:s|_list))(?:{QUOTE}\]?)?(?:: ?[\w\[\]]+ =| ?[:=]>?)"
+CUE = rf"(?i:(?:password|passphrase|secret|token|key)(?:s|_list|_fallbacks))(?:{QUOTE}\]?)?(?:: ?[\w\[\]]+ =| ?[:=]>?)"
 
 _DASH = r"\r?\n[ \t]*- +"
 _FIRST = rf"[ \t]*(?:(?P<bracket>[\[({{])\s*|{_DASH})?"
 _ITEM = (
-    rf"(?P<quote>{QUOTE})(?P<quoted>[^\r\n]{{0,4096}}?)(?P=quote)"
+    rf"(?:[bu]|b?r)?(?P<quote>{QUOTE})(?P<quoted>[^\r\n]{{0,4096}}?)(?P=quote)"
     r"""|(?P<bare>(?![\w.-]{1,64}=[^=\s,])[^\x00-\x20"'`<\\,;()\[\]{}]+)"""
 )
 
@@ -50,5 +50,5 @@ def unfinished(lines_backwards: Iterable[str]) -> int:
 def _up_to_a_name(lines: Iterable[str]) -> Iterator[str]:
     for line in lines:
         yield line
-        if not re.match(r"""\s*(?:- +\S+|["'].*["'],)\s*$""", line):
+        if not re.match(r"""\s*(?:- +\S+|[bu]?["'].*["'],)\s*$""", line):
             return

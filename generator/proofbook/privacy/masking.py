@@ -146,6 +146,7 @@ def _spellings(value: str) -> Iterator[bytes]:
     """A value as programs print it. One of several lines is masked line by line."""
     import base64
     import html
+    import json
     from urllib.parse import quote_from_bytes
 
     lines = [line.strip() for line in value.splitlines()]
@@ -153,7 +154,8 @@ def _spellings(value: str) -> Iterator[bytes]:
         if line and (len(lines) == 1 or len(line) >= 2 * SHORTEST_VALUE):
             data = line.encode(errors="surrogateescape")
             yield from (data, quote_from_bytes(data, safe="").encode(), _encoded(html.escape(line)))
-            yield _encoded(_in_json(line))
+            # JSON may or may not escape what is not ASCII, and Python prints bytes its own way.
+            yield from map(_encoded, (_in_json(line), json.dumps(line)[1:-1], repr(data)[2:-1]))
             if len(data) >= SHORTEST_VALUE:
                 yield base64.b64encode(data).rstrip(b"=")
 

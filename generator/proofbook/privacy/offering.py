@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from proofbook import files
-from proofbook.errors import ProofbookError
+from proofbook.errors import ProofbookError, shown_path
 from proofbook.git import ignores
 from proofbook.git.repo import Repo
 from proofbook.model.evidence import Recording
@@ -38,13 +38,23 @@ _UNWRITABLE = re.compile(mark("[^»]*") + r"|[\r\n]")
 
 
 class Offerer:
-    """`repo` is the repository that would receive the evidence, as it is when first asked."""
+    """`repo` is the repository that would receive the evidence, as it is when first asked.
+
+    `searcher` gives the masker that other people's files are searched with, which takes time to make.
+    """
 
     def __init__(
-        self, layout: Layout, repo: Repo, policy: Policy, masker: Masker, gate: PictureGate, notices: Notices
+        self,
+        layout: Layout,
+        repo: Repo,
+        policy: Policy,
+        masker: Masker,
+        searcher: Callable[[], Masker],
+        gate: PictureGate,
+        notices: Notices,
     ) -> None:
         self._layout, self._repo, self._policy = layout, repo, policy
-        self._masker, self._gate, self._notices = masker, gate, notices
+        self._masker, self._searcher, self._gate, self._notices = masker, searcher, gate, notices
         self._exclusions = Exclusions(repo)
         self._holds: dict[Path, Hold] = {}
         self._ignored: dict[Path, bool] = {}
@@ -103,7 +113,7 @@ class Offerer:
                 if inspection.holds_picture(path) and not self._allows_pictures(path):
                     self._holds[path] = "picture"
                 else:
-                    is_secret = self._names_secret(path.parent) or inspection.holds_secret(path, self._masker)
+                    is_secret = self._names_secret(path.parent) or inspection.holds_secret(path, self._searcher())
                     self._holds[path] = "secret" if is_secret else ""
             except OSError:
                 return "secret"
@@ -189,14 +199,19 @@ class Offerer:
         return [path for path in untracked if path in ignored or self._holds.get(path)]
 
     def _keep_copy(self, document: Path) -> None:
-        """Git overwrites an ignored file without asking, when a pull brings one of that name."""
+        """Git destroys an ignored file without asking: in a pull, a `clean -x`, or with its work tree."""
         files.self_ignoring(self._layout.cache)
-        with files.replacing(self._copies / self._masker.mask(f"{document.parent.name}/{document.name}")) as copy:
-            inspection.write_copy(document, "log", self._masker, copy)
+        with files.replacing(self._copy_of(document)) as copy:
+            inspection.write_copy(document, "log", self._searcher(), copy)
 
-    @property
+    def _copy_of(self, document: Path) -> Path:
+        return self._copies / self._masker.mask(f"{document.parent.name}/{document.name}")
+
+    @cached_property
     def _copies(self) -> Path:
-        return self._layout.cache / "held"
+        """In git's own folder, which outlasts all those, unless a sandbox keeps us out of it."""
+        home = ignores.common_dir(self._repo)
+        return home / "proofbook/held" if os.access(home, os.W_OK) else self._layout.cache / "held"
 
     def names_once_held(self) -> set[str]:
         """Of the documents that were ever held back here, each with its folder's name."""
@@ -291,9 +306,10 @@ class Offerer:
         for path in untracked:
             if holds[path] == "secret":
                 lack = ", and a clone will judge its card without it" if inspection.is_document(path) else ""
+                copy = f" A masked copy is kept as {shown_path(self._copy_of(path))}." if lack else ""
                 self._notices.warn(
                     f"{names[path]} holds a secret, so git is not offered it{lack}. Take the secret out, or if it is "
-                    "none, add it to `masking.exceptions` in policy.yaml."
+                    f"none, add it to `masking.exceptions` in policy.yaml.{copy}"
                 )
         if tracked := [name for path, name in names.items() if self.is_tracked(path)]:
             listed = ", ".join(tracked[:3]) + (", …" if tracked[3:] else "")

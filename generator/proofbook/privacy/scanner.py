@@ -9,7 +9,7 @@ import re2
 
 from proofbook.errors import ProofbookError
 from proofbook.privacy import keys, lists, tables
-from proofbook.privacy.assignments import may_be_prose
+from proofbook.privacy.assignments import is_example, may_be_prose
 from proofbook.privacy.fragments import Fragments
 from proofbook.privacy.homes import Homes
 from proofbook.privacy.marks import Secret, count, mark, replace
@@ -39,7 +39,8 @@ class Scanner:
 
     def passes_over(self, data: bytes) -> bool:
         """True only if no part of the text, taken alone, has anything to mask."""
-        return not (self._patterns or self._values or self._cues.Match(plain(data)[0]))
+        seen = plain(data)[0]
+        return not (self._patterns or self._cues.Match(seen) or any(self.known_values(seen)))
 
     def mask(self, data: bytes) -> tuple[bytes, int]:
         return self.mask_lines(data)[:2]
@@ -69,7 +70,8 @@ class Scanner:
         cues = self._cues.Match(seen) or ()
         as_written = list(self._as_written(data, [rule for rule in _rules(cues) if rule.raw]))
         return any(_outside_marks(data, self._wanted(data, as_written))) or any(
-            secret.label != EMAIL and not (secret.label == NAMED and may_be_prose(seen, secret))
+            secret.label != EMAIL
+            and not (secret.label == NAMED and (may_be_prose(seen, secret) or is_example(seen, secret)))
             for secret in _outside_marks(seen, self._candidates(seen, cues))
         )
 

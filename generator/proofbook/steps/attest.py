@@ -37,7 +37,7 @@ def attest_card(
     with writing(project.layout, card, project.checkout, run_dir) as writer:
         # Collect: the spec, the card's runs and recordings, its commits, and the state of the code.
         found = collect_card(project, writer.store, past, run_dir)
-        transcripts = read_transcripts(found.evidence, traces, masker)
+        transcripts = read_transcripts(found.evidence, traces, project.known.masker)
 
         # Draft. What an agent typed is part of its transcript, and a map is committed.
         typed = [c for t in transcripts.values() if project.gate.decide().allowed for c in t.commands()]
@@ -50,6 +50,7 @@ def attest_card(
 
         # Clear for publishing: decide on pictures, mask the record, and settle what git will get.
         cleared = pages.clearance_for(judged, past.activity, project.gate.decide)
+        judged = sealing.without_known_secrets(judged, project.known)
         judged = replace(judged, clearance=cleared, language=project.theme.language)
         run = sealing.last_seal_if_same(project, found, judged, transcripts)
         run = run or sealing.fill_run(project, writer, found, given, judged, transcripts)

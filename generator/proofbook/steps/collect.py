@@ -16,7 +16,7 @@ from proofbook.store.card import CardStore
 def collect_card(project: Snapshot, store: CardStore, past: Past, run_dir: Path | None = None) -> Collected:
     spec = project.catalog.spec(store.card)
     run = store.chosen_run(run_dir)
-    mask_supplied(store, run, project.policy, project.repo)
+    mask_supplied(store, run, project.known)
     code = assess.code_of(project.tree, store, spec)
     change = change_of(store.card, past, code)
     evidence = Evidence(store, spec, run, code, project.repo, project.masker)

@@ -5,12 +5,9 @@ from pathlib import Path
 
 from proofbook import files
 from proofbook.evidence.examine import examine
-from proofbook.git.repo import Repo
-from proofbook.model.settings import Policy
 from proofbook.privacy.inspection import holds_value, write_copy
-from proofbook.privacy.masking import Masker, secret_values
-from proofbook.privacy.shapes import is_wordy
-from proofbook.steps.env_files import env_file_secrets
+from proofbook.privacy.masking import Masker
+from proofbook.steps.known_secrets import KnownSecrets
 from proofbook.store import acmap
 from proofbook.store.card import CardStore
 from proofbook.store.ignoring import EVIDENCE_FOLDERS
@@ -18,16 +15,11 @@ from proofbook.store.recordings import RECORDING_ID
 from proofbook.store.runs import Run
 
 
-def mask_supplied(store: CardStore, run: Run | None, policy: Policy, repo: Repo) -> None:
+def mask_supplied(store: CardStore, run: Run | None, known: KnownSecrets) -> None:
     """The files themselves are changed, so that a later command reads the same in any environment."""
-    if run is None or run.kind != "open":
+    if run is None or run.kind != "open" or not known.values:
         return
-    known = (*secret_values(os.environ), *env_file_secrets(repo))
-    # A word or a number may also be part of a test's name or of a result, which the verdict rests on.
-    values = [value for value in known if not (is_wordy(value) or value.isdigit())]
-    if not values:
-        return
-    masker = Masker(policy.mask_patterns, policy.mask_exceptions, values)
+    masker = known.masker
     supplied = [path for folder in EVIDENCE_FOLDERS for path in (run.path / folder).rglob("*")]
     changed = [path for path in supplied if _rewrite(path, run.path, masker)]
     if changed:

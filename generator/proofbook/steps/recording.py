@@ -118,7 +118,7 @@ def _start(before: Snapshot, card: Card, spec: Spec | None, announced: Recording
     with writing(before.layout, card, before.checkout) as writer:
         code = code_of(before.tree, writer.store, spec)
         pending = replace(linking.next_in(writer.store, pending), code=code.now)
-        mask_supplied(writer.store, chosen := writer.store.chosen_run(None), before.policy, before.repo)
+        mask_supplied(writer.store, chosen := writer.store.chosen_run(None), before.known)
         run = writer.open_run(chosen)
         before.offerer.offer_pending(run, pending)
         writer.add_recording(run, pending)

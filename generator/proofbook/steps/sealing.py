@@ -17,6 +17,7 @@ from proofbook.model.evidence import Examined, Exhibit, Recording
 from proofbook.model.review import RunRecord
 from proofbook.model.trace import Trajectory
 from proofbook.privacy import inspection
+from proofbook.steps.known_secrets import KnownSecrets
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store import manifest, records, runs
 from proofbook.store.recordings import RECORDING_ID
@@ -34,6 +35,15 @@ class ReadyRun(Struct, frozen=True):
     status: CardStatus  # with the record as it is, or will be, stored
     is_new: bool
     aliases: dict[str, str] = {}
+
+
+def without_known_secrets(record: RunRecord, known: KnownSecrets) -> RunRecord:
+    """In its diff and its tests' messages. The code's paths and hashes are left, since later verdicts compare them."""
+    if not known.values:
+        return record
+    files = tuple(replace(file, patch=known.masker.mask(file.patch)) for file in record.change.files)
+    judgement = known.masker.clear(record.judgement).value
+    return replace(record, change=replace(record.change, files=files), judgement=judgement)
 
 
 def last_seal_if_same(
@@ -138,8 +148,8 @@ def _put(project: Snapshot, writer: CardWriter, run: Path, file: Examined) -> Ex
     """The file as it lies in the run. One that comes from elsewhere is copied in, and masked if it holds a secret."""
     exhibit, source = file.exhibit, file.source
     if source and source != run.resolve() / exhibit.path:
-        is_secret = not exhibit.recording and inspection.holds_secret(source, project.masker)
-        copy = partial(inspection.write_copy, source, exhibit.kind, project.masker if is_secret else None)
+        is_secret = not exhibit.recording and inspection.holds_secret(source, project.known.masker)
+        copy = partial(inspection.write_copy, source, exhibit.kind, project.known.masker if is_secret else None)
         digest, size = writer.copy_in(run, exhibit.path, copy)
         origin = exhibit.sha256 if digest != exhibit.sha256 else exhibit.source_sha256
         exhibit = replace(exhibit, sha256=digest, size=size, source_sha256=origin)
@@ -176,7 +186,7 @@ def _as_git_gets_them(
         log_bytes = extracts.excerpt_bytes(len(shown)) if name in shown else 0
         cases = set(extracts.shown_cases(judged.judgement, name))
         return replace(
-            extracts.with_extract(file, judged.recordings, cases, log_bytes, project.masker),
+            extracts.with_extract(file, judged.recordings, cases, log_bytes, project.known.masker),
             withheld=name not in offered,
         )
 

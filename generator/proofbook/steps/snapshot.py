@@ -18,6 +18,7 @@ from proofbook.project.layout import Layout
 from proofbook.project.settings import read_policy
 from proofbook.render.theme import Theme
 from proofbook.sources.catalog import Catalog
+from proofbook.steps.known_secrets import KnownSecrets
 from proofbook.store.branches import Checkout
 from proofbook.store.generated import GeneratedFiles
 
@@ -34,6 +35,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     work: Work  # of the branch, since its base
     branch: BranchChecks
     masker: Masker
+    known: KnownSecrets
     gate: PictureGate
     offerer: Offerer
     theme: Theme
@@ -53,6 +55,7 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
     is_apart = layout.data != layout.root and ((layout.data / ".git").exists() or layout.data.is_symlink())
     evidence_repo = Repo(layout.data.resolve()) if is_apart else repo
     masker = Masker(policy.mask_patterns, policy.mask_exceptions)
+    known = KnownSecrets(repo, policy, masker)
     generated = GeneratedFiles(layout, evidence_repo, commit_pages=policy.commit_pages)
     notices = Notices(layout, repo, generated, masker, warnings)
     gate = PictureGate(layout, evidence_repo, masker, notices, generated)
@@ -72,8 +75,9 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
         work=work,
         branch=BranchChecks(catalog, policy, base_branch, tree, checkout, work),
         masker=masker,
+        known=known,
         gate=gate,
-        offerer=Offerer(layout, evidence_repo, policy, masker, gate, notices),
+        offerer=Offerer(layout, evidence_repo, policy, masker, lambda: known.masker, gate, notices),
         theme=theme_of(layout, language or policy.language),
         notices=notices,
         generated=generated,

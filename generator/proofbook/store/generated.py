@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from proofbook import files
-from proofbook.git.ignores import exclude_file, ignored_by, is_tracked
+from proofbook.git.ignores import exclude_file, ignored_by, is_tracked, other_work_trees
 from proofbook.git.repo import Repo
 from proofbook.project.layout import Layout
 from proofbook.store import ignoring
@@ -106,7 +106,10 @@ def stop_ignoring(repo: Repo, path: Path) -> None:
         else:
             ignoring.remove_ours(path.parent)
     if repo.exists:
-        _exclude(repo, (), [_our_rule(path.relative_to(repo.top).as_posix())])
+        name = path.relative_to(repo.top).as_posix()
+        # The list serves every work tree, and another's page of this name may have pictures.
+        if not any((top / name).exists() for top in other_work_trees(repo)):
+            _exclude(repo, (), [_our_rule(name)])
 
 
 def _pattern(path: Path) -> str:
