@@ -10,9 +10,13 @@ KEY = "ann@example.invalid ssh-ed25519 AAAAC3NzaC1lZDI1NTE5"
 
 @pytest.mark.parametrize(
     ("now", "found"),
-    [("A refund returns what’s paid — in “full”…", set()), ("A refund returns what’s left", {"criteria-weakened"})],
+    [
+        ("A refund returns what’s paid — in “full”…", set()),
+        (f"{TYPED}\n![mock-up](mock.png)", set()),
+        ("A refund returns what’s left", {"criteria-weakened"}),
+    ],
 )
-def test_curled_quotes_and_longer_dashes_weaken_no_criterion(tmp_path, now, found):
+def test_curled_quotes_longer_dashes_and_pictures_weaken_no_criterion(tmp_path, now, found):
     team = Team(tmp_path)
     team.spec([TYPED, "A voucher is not refunded"], "PAY-1")
     team.save("Reword")

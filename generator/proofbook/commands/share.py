@@ -121,7 +121,7 @@ def _write(project: Snapshot, target: Path, content: bytes, form: str, *, is_pri
         problem = "git would take this file with its pictures, in a repository that is not known to be private"
         raise ProofbookError("OUTPUT_EXPOSED", problem, "Give -o a file outside the repository.", path=target)
     files.write(real, content)
-    if form == "html" and not (is_private or project.policy.commit_pages):
-        hide_page(real)
-    elif not is_private:
+    if not is_private:
         offer_again(real)
+        if form == "html" and not project.policy.commit_pages:
+            hide_page(real)

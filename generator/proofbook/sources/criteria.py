@@ -80,8 +80,9 @@ class _Group(Struct):
 def read_criteria(lines: Sequence[Line], card: str, own: OwnNames) -> Reading:
     reader = _Reader(lines, own, {})
     siblings = Siblings(lines, reader.openers, own)
-    if roles := {**dict.fromkeys(reader.titles, "scenario"), **siblings.roles}:
-        reader = _Reader(lines, own, roles)
+    titles: dict[int, Role] = dict.fromkeys(reader.titles, "scenario")
+    if titles or siblings.roles:
+        reader = _Reader(lines, own, {**titles, **siblings.roles})
     drafts = [draft for draft in reader.drafts if not draft.stray] or reader.drafts
     if drafts and (unread := siblings.first_unread([draft.index for draft in drafts])):
         return Reading((), announced=True, unread=unread)

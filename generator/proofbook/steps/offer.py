@@ -125,8 +125,8 @@ def keep_out_of_git(project: Snapshot, path: Path, *, is_folder: bool = False) -
 def hide_page(path: Path) -> None:
     """It can be made again, and two branches' pages of one name would conflict."""
     with suppress(ProofbookError, OSError):
-        if (repo := Repo(path.parent)).exists and not ignores.is_tracked(repo, path):
-            generated.ignore_here(repo, path, is_folder=False)
+        if (repo := Repo(path.parent)).exists and "\n" not in str(path):
+            generated.exclude_here(repo, path)
 
 
 def offer_again(path: Path) -> None:
