@@ -10,6 +10,7 @@ from proofbook.evidence.definitions.outline import Outline, Unit
 from proofbook.evidence.definitions.rebinding import rebindings
 from proofbook.evidence.definitions.skips import Skips
 from proofbook.evidence.definitions.statements import is_skip, only_fails
+from proofbook.evidence.definitions.structs import Structs
 from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, dotted, marks, words
 
 _PLAINLY_ASSERTS = r"(?i)assert|raises|warns|(?:^|\.)expect(?![a-z])"
@@ -21,7 +22,7 @@ _MOCKS = r"(?:^|\.)(?:patch|patch\.object|setattr|spyOn|stub|method)(?:\.mock\w+
 class Checks:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.bindings, self.flow = outline, Bindings(outline), Flow(outline)
-        self.skipping = Skips(self.bindings)
+        self.skipping, self.structs = Skips(self.bindings), Structs(outline.root)
         self._assertions: dict[Syntax, list[Syntax]] = {}
 
     def of_test(self, test: Unit) -> list[Syntax]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,11 +11,14 @@ from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.flow import Guard
 from proofbook.evidence.definitions.languages import PYTHON
 from proofbook.evidence.definitions.renames import Version
+from proofbook.evidence.definitions.rows import Row, Rows, literal
 from proofbook.evidence.definitions.statements import compared_children, only_fails
 from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, digest, dotted
 from proofbook.evidence.definitions.tightening import tightened
 
 _Item = TypeVar("_Item")
+_Other = TypeVar("_Other")
+_Tops = tuple[Syntax | None, Syntax | None]  # the functions that the old and the new checks are in
 _LABELS = r"(?i)(?:test_?|case_?)?(?:name|desc|description|title|label|id|ids|comment|msg)"
 _MAKES_LIST = r"(?:^|\.)(?:of|asList|vec|\w+Of)$"
 _EQUALS = r"(?i)assert[._]?(?:are|deep|strict)*(?:equals?|eq)$"
@@ -27,7 +31,10 @@ class Comparison:
     def __init__(self, old: Checks, new: Checks, before: Version, after: Version) -> None:
         self._old, self._new, self._before, self._after = old, new, before, after
         self._known: dict[tuple[Syntax, Syntax], bool] = {}
-        self._passed: dict[tuple[Syntax, str], Syntax] = {}  # for one call of a helper, the argument of each parameter
+        self._rows = Rows(new)
+        # For one call of a helper or one row of a table: the value of each new parameter, and what runs the row.
+        self._passed: dict[tuple[Syntax, str], Syntax] = {}
+        self._table: Syntax | None = None
 
     @cached_property
     def doubled(self) -> set[str]:
@@ -46,29 +53,44 @@ class Comparison:
             return False
         return self._before.module_defines(was, name) is None or bool(self._after.module_defines(was, name))
 
-    def lost(
-        self, old: Sequence[Syntax], new: Sequence[Syntax], tops: tuple[Syntax | None, Syntax | None] = (None, None)
-    ) -> Iterator[Syntax]:
+    def lost(self, old: Sequence[Syntax], new: Sequence[Syntax], tops: _Tops = (None, None)) -> Iterator[Syntax]:
         """The old checks that no new one makes."""
-        taken = set()
+        taken: set[Syntax | tuple[Syntax, str]] = set()
 
         def makes(a: Syntax, b: Syntax) -> bool:
-            if b in taken or not (self.same(a, b) and self._runs_as_often(a, [(b, tops[1])], tops[0])):
+            if b in taken or not self._makes(a, b, tops):
                 return False
             taken.add(b)
             return True
 
-        missing = _unmatched(old, new, makes)
-        return (a for a in missing if not any(self._makes_in_helper(a, call, tops) for call in new))
+        def makes_for_row(a: Syntax, row: Row, b: Syntax) -> bool:
+            """One new check may stand for several old ones, but not for one that was made twice."""
+            inner = self._given(row.values, row.holder)
+            if not (inner._makes(a, b, tops) or inner._makes_in_helper(a, b, tops)):
+                return False
+            is_free = taken.isdisjoint((b, use := (b, digest([a]))))
+            taken.add(use)
+            return is_free
 
-    def _makes_in_helper(self, a: Syntax, call: Syntax, tops: tuple[Syntax | None, Syntax | None]) -> bool:
+        missing = [a for a in _unmatched(old, new, makes) if not any(self._makes_in_helper(a, b, tops) for b in new)]
+        rows = [(row, b) for b in new for row in self._rows.round(b)] if missing and not self._passed else []
+        return _unmatched(missing, rows, lambda a, each: makes_for_row(a, *each))
+
+    def _given(self, values: dict[tuple[Syntax, str], Syntax], table: Syntax | None) -> "Comparison":
+        inner = copy(self)
+        inner._known, inner._passed, inner._table = {}, self._passed | values, table
+        return inner
+
+    def _makes(self, a: Syntax, b: Syntax, tops: _Tops) -> bool:
+        return self.same(a, b) and self._runs_as_often(a, [(b, tops[1])], tops[0])
+
+    def _makes_in_helper(self, a: Syntax, call: Syntax, tops: _Tops) -> bool:
         """An assertion may have been moved into a function that the test now calls."""
         helper = self._new.bindings.sole_value(call.parts[0]) if call.kind == "call" else None
         if not helper or helper.kind not in FUNCTIONS:
             return False
-        inner = Comparison(self._old, self._new, self._before, self._after)
         first = int(call.language is PYTHON and "." in call.parts[0].text)
-        inner._passed = {(helper, str(n)): given for n, given in enumerate(arguments(call), first)}
+        inner = self._given({(helper, str(n)): given for n, given in enumerate(arguments(call), first)}, self._table)
         return any(
             inner.same(a, b) and inner._runs_as_often(a, [(b, helper), (call, tops[1])], tops[0])
             for b in self._new.assertions(helper)
@@ -86,10 +108,19 @@ class Comparison:
             self._known[a, b] = self._same(a, b)
         return self._known[a, b]
 
+    def _slot_of(self, use: Syntax) -> tuple[Syntax, str] | None:
+        """Which parameter a new name stands for, or which part of one, as `row.want` and `row["want"]` do."""
+        if len(use.parts) == 2 and (use.kind == "member" or ("subscript" in use.kind and use.parts[1].kind != "name")):
+            whole = self._slot_of(use.parts[0])
+            return whole and (whole[0], f"{whole[1]}.{use.parts[1].text}")
+        bound = self._new.bindings.of(use)
+        if (value := self._new.bindings.sole_value(use)) and value.end <= use.start:
+            return self._slot_of(value)
+        return (bound[0].statement, bound[0].slot) if len(bound) == 1 else None
+
     def _same(self, a: Syntax, b: Syntax) -> bool:
-        bound = self._new.bindings.of(b) if self._passed else []
-        if len(bound) == 1 and (given := self._passed.get((bound[0].statement, bound[0].slot))):
-            return self.same(a, given)
+        if self._passed and (slot := self._slot_of(b)) and slot in self._passed:
+            return self.same(a, self._passed[slot])
         if b.kind == "await" != a.kind and b.parts:
             return self.same(a, b.parts[0])
         if only_fails(a) and only_fails(b):
@@ -111,6 +142,8 @@ class Comparison:
             return False
         if a.kind == "name":
             return self._same_name(a.text, b.text)
+        if (fields := self._old.structs.fields(a)) and fields.keys() == self._new.structs.fields(b).keys():
+            return self._has_fields(a, b)
         if a.kind == "class":
             return not any(_unmatched(_members(a), _members(b), self.same))
         if a.kind in ("assign", "declare") and a.parts and b.parts and sides(a)[0].kind == sides(b)[0].kind == "name":
@@ -128,6 +161,10 @@ class Comparison:
             _is_symmetric(a) and self._all_same(was_parts, now_parts[::-1])
         )
         return a.text == b.text and is_same
+
+    def _has_fields(self, a: Syntax, b: Syntax) -> bool:
+        was, now = self._old.structs.fields(a), self._new.structs.fields(b)
+        return all(self.same(value, now[name]) for name, value in was.items())
 
     def _is_row_lookup(self, syntax: Syntax) -> bool:
         """Whether it is `cases[key]`, in a loop over `cases`."""
@@ -217,11 +254,13 @@ class Comparison:
         """`way` has the new check and any call that leads to it, each with the function that it is in."""
         was, now = self._old.flow.guards(a, old_top), [guard for step in way for guard in self._new.flow.guards(*step)]
         exits = [each for step in way for each in self._new.flow.exits_before(*step)]
+        breaks = [each for check, _ in way for each in self._new.flow.exits_after(check)]
         loops = [each for each in was if each.label == "rows"]
         return (
-            self._within(was, now)
+            self._within(was, [each for each in now if (each.label, each.holder) != ("rows", self._table)])
             and not any(_unmatched(loops, now, self._same_guard))
             and not any(self.added_skips(self._old.flow.exits_before(a, old_top), exits))
+            and not (breaks and any(self.added_skips(self._old.flow.exits_after(a), breaks)))
         )
 
     def _within(self, old: list[Guard], new: list[Guard]) -> bool:
@@ -289,6 +328,9 @@ class Comparison:
             return self._has_rows(a, b)
         if a.kind == b.kind == "pair" and a.parts[-1].kind == "list":
             return self._same_row(a.parts[-1], b.parts[-1])
+        fields = self._old.structs.fields(literal(a)).keys()
+        if fields and fields <= self._new.structs.fields(literal(b)).keys() and not (_is_keyed(a) and _is_keyed(b)):
+            return self._has_fields(literal(a), literal(b))
         was, now = _cells(a), _cells(b)
         keyed = [cell for cell in was if cell.kind == "pair"]
         known = self._old.keys
@@ -299,7 +341,7 @@ class Comparison:
         return bool(was) and self._all_same(was, now)
 
 
-def _unmatched(old: Sequence[_Item], new: Sequence[_Item], same: Callable[[_Item, _Item], bool]) -> Iterator[_Item]:
+def _unmatched(old: Sequence[_Item], new: Sequence[_Other], same: Callable[[_Item, _Other], bool]) -> Iterator[_Item]:
     """Each search starts after the last match, so lists in the same order take one pass."""
     start = 0
     for item in old:
@@ -375,15 +417,18 @@ def _is_table(syntax: Syntax) -> bool:
     return syntax.kind in ("list", "tuple")
 
 
+def _is_keyed(row: Syntax) -> bool:
+    return literal(row).child("pair") is not None
+
+
 def _lines(table: Syntax) -> set[str]:
     return {"".join(line.split()) for line in table.source.strip("`\"'").splitlines()}
 
 
 def _cells(row: Syntax) -> list[Syntax]:
+    row = literal(row)
     if row.kind == "call" and dotted(row).endswith("param"):
         cells = arguments(row)
-    elif row.kind == "composite_literal":
-        cells = row.parts[-1].parts
     else:
         cells = row.parts if row.kind in ("list", "tuple") else [row]
     return [cell for cell in cells if not (cell.kind == "pair" and re.fullmatch(_LABELS, cell.parts[0].text))]

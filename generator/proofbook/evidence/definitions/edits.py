@@ -206,7 +206,7 @@ class DefinitionEdits:
         was, now = (
             [each for each in d.file.calls(d.unit.body) if each.is_statement] for d in (old, new) if d.unit.body
         )
-        return not any(self._comparison(old, new).lost(was, now))
+        return not any(self._comparison(old, new).lost(was, list(dict.fromkeys([*now, *new.file.of_test(new.unit)]))))
 
     def _comparison(self, old: Definition, new: Definition) -> Comparison:
         key = (old.file, new.file)

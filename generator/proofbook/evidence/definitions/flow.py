@@ -50,6 +50,15 @@ class Flow:
                 break
         return found
 
+    def exits_after(self, syntax: Syntax) -> list[Syntax]:
+        """Those that follow a statement in a loop, and may keep it from the remaining rows."""
+        found = []
+        for loop in (each for each in syntax.ancestors() if each.kind == "loop"):
+            function = next(each for each in loop.ancestors() if each.kind in (*FUNCTIONS, "file"))
+            later = (each for each in self._exits_of(function) if loop.holds(each) and each.start >= syntax.end)
+            found += [each for each in later if not re.match("continue|next", each.node.type) and _leaves(each, syntax)]
+        return found
+
     def is_unit(self, syntax: Syntax) -> bool:
         """Whether it is part of the frame of a test or group, which always runs."""
         if syntax.kind == "arguments" and syntax.parent:
