@@ -3,7 +3,7 @@
 import os
 import re
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from proofbook.checking import paths
@@ -55,11 +55,26 @@ class ChangedTests:
 
     def _compared(self, old: str, new: str) -> "DefinitionEdits | None":
         names = list(filter(_is_source, self._changed(old, new)))
-        if not self._at(old, list(filter(may_hold_tests, names))):
+        if not self._at(old, [name for name in names if may_hold_tests(name) or _is_go_mod(name)]):
             return None
+        edits = self._edits_of(old, new, names)
+        unchanged = set(self._tests_spelling(old, edits.far_reaching)).difference(names)
+        return self._edits_of(old, new, [*names, *sorted(unchanged)]) if unchanged else edits
+
+    def _edits_of(self, old: str, new: str, names: list[str]) -> "DefinitionEdits":
         from proofbook.evidence.definitions.edits import DefinitionEdits
 
+        folders = (folder for name in names if name.endswith("_test.go") for folder in PurePosixPath(name).parents)
+        names = list(dict.fromkeys([*names, *(str(folder / "go.mod") for folder in folders)]))
         return DefinitionEdits(self._at(old, names), self._at(new, names))
+
+    def _tests_spelling(self, commit: str, words: set[str]) -> list[str]:
+        if not words:
+            return []
+        question = self._repo.about_code("grep", "-lzwIF", "--no-color", "--no-recurse-submodules", "-f", "-", commit)
+        found = os.fsdecode(self._repo.run(*question, stdin="\n".join(words).encode(), check=False))
+        names = (each.partition(":")[2] for each in found.split("\0"))
+        return [name for name in names if may_hold_tests(name) and _matters(name)]
 
     def _changed(self, old: str, new: str) -> list[str]:
         repo, names = self._repo, set() if new else set(self._uncommitted)
@@ -81,7 +96,11 @@ class ChangedTests:
 
 def _is_source(name: str) -> bool:
     """Other source shows which of the names in a test were renamed."""
-    return may_hold_tests(name) or paths.is_source(name)
+    return may_hold_tests(name) or paths.is_source(name) or _is_go_mod(name)
+
+
+def _is_go_mod(name: str) -> bool:
+    return name.rpartition("/")[2] == "go.mod"
 
 
 def _matters(name: str) -> bool:

@@ -117,7 +117,7 @@ class Bindings:
                     break
                 shared = [each for each in self.in_scope(scope).get(_plain(name), ()) if not _is_later(each, use)]
                 found = [*shared, *found]
-                if any(each.kind != "change" for each in shared):
+                if is_given(shared):
                     break
                 continue
             for binding in reversed(self.in_scope(scope).get(name, ())):
@@ -130,7 +130,7 @@ class Bindings:
                 found.insert(0, binding)
                 if certain and binding.kind != "change":
                     return found
-        return found if takes_fixture or any(each.kind != "change" for each in found) else []
+        return found if takes_fixture or is_given(found) else []
 
     def _scopes_round(self, use: Syntax) -> Iterator[Syntax]:
         for scope in use.ancestors():
@@ -152,6 +152,10 @@ def is_variable(syntax: Syntax) -> bool:
         return False
     is_key = syntax.parent.kind == "pair" and syntax.parent.children[0] is syntax
     return not is_key or (syntax.language is PYTHON and syntax.field == "key")
+
+
+def is_given(bindings: list[Binding]) -> bool:
+    return any(each.kind != "change" for each in bindings)
 
 
 def sides(statement: Syntax) -> tuple[Syntax, Syntax | None]:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
+from posixpath import dirname
 from typing import TypeVar
 
-from proofbook.evidence.definitions.bindings import Binding, columns_of, is_variable, root_name, sides
+from proofbook.evidence.definitions.bindings import Binding, columns_of, is_given, is_variable, root_name, sides
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.flow import Guard
-from proofbook.evidence.definitions.languages import PYTHON
+from proofbook.evidence.definitions.languages import GO, PYTHON
 from proofbook.evidence.definitions.renames import Version
 from proofbook.evidence.definitions.rows import Row, Rows, literal
 from proofbook.evidence.definitions.statements import compared_children, only_fails
@@ -41,7 +42,13 @@ class Comparison:
         """Names of the code under test that the file now imports from test code, or that now mean a namesake."""
         was, now = self._old.bindings.imported, self._new.bindings.imported
         doubles = {name for name in self._after.doubles(now - was) & was if not self._before.helper(name)}
-        return doubles | set(filter(self._means_namesake, was & now))
+        old, new = self._packages
+        turned = {name for name in old.keys() & now if old[name] != new.get(name)}
+        return doubles | turned | set(filter(self._means_namesake, was & now))
+
+    @cached_property
+    def _packages(self) -> tuple[dict[str, str], dict[str, str]]:
+        return self._before.go.imported_by(self._old.outline), self._after.go.imported_by(self._new.outline)
 
     def _means_namesake(self, name: str) -> bool:
         """Whether another module defines it, and the one that it came from has not given it up."""
@@ -127,6 +134,8 @@ class Comparison:
             return True
         if kept := tightened(a, b):
             return self._all_same(*kept)
+        if a.language is GO and (is_same := self._same_in_package(a, b)) is not None:
+            return is_same
         was, now = _imported_name(a, self._old), _imported_name(b, self._new)
         if was and now:
             return now not in self.doubled and self._same_name(was, now)
@@ -156,11 +165,24 @@ class Comparison:
         if a.kind == "block" and a.parent and a.parent.kind == "with" and now_parts:
             was_parts = was_parts[-len(now_parts) :]  # set-up may be moved out of `with raises(…)`
         if self._is_row_lookup(a) and len(was_parts) == len(now_parts) == 2:
-            return self.same(was_parts[1], now_parts[1]) and self._has_rows(was_parts[0], now_parts[0])
+            return self.same(was_parts[1], now_parts[1]) and self.has_rows(was_parts[0], now_parts[0])
         is_same = self._all_same(was_parts, now_parts) or (
             _is_symmetric(a) and self._all_same(was_parts, now_parts[::-1])
         )
         return a.text == b.text and is_same
+
+    def _same_in_package(self, a: Syntax, b: Syntax) -> bool | None:
+        """`Total` and `tax.Total` are one if they are of one folder, or it moved. None if folders do not tell."""
+        was, now = _go_name(a, self._old, self._packages[0]), _go_name(b, self._new, self._packages[1])
+        if not (was and now) or was[0] is None:
+            return None
+        if b.kind == "name" and now[0] is None:
+            # A package of tests may declare a namesake of the code under test.
+            return False if self._after.helper(b.text) and not self._before.helper(was[1]) else None
+        if a.kind == b.kind == "name":
+            return None
+        has_moved = self._before.package_defines(was[0], was[1]) and not self._after.package_defines(was[0], was[1])
+        return self._same_name(was[1], now[1]) and (was[0] == now[0] or has_moved)
 
     def _has_fields(self, a: Syntax, b: Syntax) -> bool:
         was, now = self._old.structs.fields(a), self._new.structs.fields(b)
@@ -187,13 +209,13 @@ class Comparison:
 
     def _same_variable(self, a: Syntax, b: Syntax) -> bool:
         old, new = self._old.bindings.of(a), self._new.bindings.of(b)
-        if _is_given(old) == _is_given(new):
-            is_same = _is_given(old) or self._same_name(a.text, b.text)
+        if is_given(old) == is_given(new):
+            is_same = is_given(old) or self._same_name(a.text, b.text)
             return is_same and self._same_bindings(old, new, a, b)
         # A helper may have moved to or from another file.
-        if _is_given(old) and (moved := self._after.helper(b.text)):
+        if is_given(old) and (moved := self._after.helper(b.text)):
             return Comparison(self._old, moved[0], self._before, self._after)._same_bindings(old, moved[1], a, b)
-        if _is_given(new) and (moved := self._before.helper(a.text)):
+        if is_given(new) and (moved := self._before.helper(a.text)):
             return Comparison(moved[0], self._new, self._before, self._after)._same_bindings(moved[1], new, a, b)
         return False
 
@@ -224,7 +246,7 @@ class Comparison:
         if not (old.value and new.value):
             return old.value is new.value or (old.kind == "parameter" and not old.value)
         if old.kind == "row":
-            return self._has_rows(old.value, new.value)
+            return self.has_rows(old.value, new.value)
         was = [each for each in self._old.flow.guards(old.statement) if not each.holder.holds(a)]
         now = [each for each in self._new.flow.guards(new.statement) if not each.holder.holds(b)]
         is_set_up = old.value.kind == "call" and old.kind == "change"
@@ -267,7 +289,7 @@ class Comparison:
         return not any(_unmatched(new, old, lambda b, a: self._same_guard(a, b)))
 
     def _same_guard(self, a: Guard, b: Guard) -> bool:
-        same = self._has_rows if a.label == "rows" else self.same
+        same = self.has_rows if a.label == "rows" else self.same
         return a.label == b.label and len(a.parts) == len(b.parts) and all(map(same, a.parts, b.parts))
 
     def _same_exit(self, a: Syntax, b: Syntax) -> bool:
@@ -283,13 +305,13 @@ class Comparison:
         is_table = a.kind == "call" or dotted(a).endswith(("Source", "MemberData", "DynamicData"))
         if not (is_table and was and now):
             return self._all_same(was, now)
-        return self._has_rows(was[-1], now[-1]) and self._has_provided_rows(a, b)
+        return self.has_rows(was[-1], now[-1]) and self._has_provided_rows(a, b)
 
     def _has_columns(self, a: Syntax, b: Syntax, old: tuple[str, ...], new: tuple[str, ...]) -> bool:
         """A table may gain columns, or have them in another order."""
         places = [new.index(name) for _, name in _paired(old, new)]
         if places == list(range(len(new))) and len(old) == len(new):
-            return self._has_rows(a, b)
+            return self.has_rows(a, b)
         a, b = self._old.bindings.sole_value(a) or a, self._new.bindings.sole_value(b) or b
 
         def same(was: Syntax, now: Syntax) -> bool:
@@ -302,13 +324,13 @@ class Comparison:
     def _has_provided_rows(self, a: Syntax, b: Syntax) -> bool:
         """`@MethodSource("sums")` names a function that gives the rows."""
         was, now = self._old.provider(a), self._new.provider(b)
-        return len(was) == len(now) and all(map(self._has_rows, was, now))
+        return len(was) == len(now) and all(map(self.has_rows, was, now))
 
-    def _has_rows(self, a: Syntax, b: Syntax) -> bool:
+    def has_rows(self, a: Syntax, b: Syntax) -> bool:
         """Whether a table still has each of its rows. It may have gained some."""
         a, b = self._old.bindings.sole_value(a) or a, self._new.bindings.sole_value(b) or b
         if a.kind in FUNCTIONS and b.kind in FUNCTIONS:
-            return not any(_unmatched(self._old.of_helper(a), self._new.of_helper(b), self._has_rows))
+            return not any(_unmatched(self._old.of_helper(a), self._new.of_helper(b), self.has_rows))
         if _is_table(a) and _is_table(b):
             twins = {row.source: row for row in b.parts}
             rest = [row for row in a.parts if not (row.source in twins and self.same(row, twins[row.source]))]
@@ -318,14 +340,14 @@ class Comparison:
         was, now = ([child for child in side.children if child.field != "type"] for side in (a, b))
         if a.kind != b.kind or not was or len(was) != len(now):
             return self.same(a, b)
-        return self.same(a, b) or all(map(self._has_rows, was, now))
+        return self.same(a, b) or all(map(self.has_rows, was, now))
 
     def _same_row(self, a: Syntax, b: Syntax) -> bool:
         """A row may get another label, and a table another column."""
         if self.same(a, b):
             return True
         if a.kind == b.kind and re.search("spread|splat", a.kind):
-            return self._has_rows(a, b)
+            return self.has_rows(a, b)
         if a.kind == b.kind == "pair" and a.parts[-1].kind == "list":
             return self._same_row(a.parts[-1], b.parts[-1])
         fields = self._old.structs.fields(literal(a)).keys()
@@ -364,6 +386,17 @@ def _imported_name(syntax: Syntax, file: Checks) -> str:
     return name if all(module in file.bindings.imported for module in modules) else ""
 
 
+def _go_name(syntax: Syntax, file: Checks, packages: dict[str, str]) -> tuple[str | None, str] | None:
+    """Of a name from another file: its package's folder, if that is known, and the name less the package."""
+    first = syntax.parts[0] if syntax.kind == "member" else syntax
+    if not is_variable(first) or file.bindings.of(first):
+        return None
+    if first is syntax:
+        return None if file.outline.package.endswith("_test") else dirname(file.outline.path), syntax.text
+    is_package = first.text in packages or first.text in file.bindings.imported
+    return (packages.get(first.text), syntax.parts[-1].text) if is_package else None
+
+
 def _is_input(use: Syntax) -> bool:
     """Whether a value is handed to a call, or has a method called on it."""
     outer = use.parent
@@ -377,10 +410,6 @@ def _is_symmetric(syntax: Syntax) -> bool:
     if syntax.kind == "arguments" and syntax.parent:
         return len(syntax.parts) == 2 and re.search(_EQUALS, dotted(syntax.parent)) is not None
     return len(syntax.children) == 3 and syntax.children[1].text in ("==", "!=", "===", "!==")
-
-
-def _is_given(bindings: list[Binding]) -> bool:
-    return any(each.kind != "change" for each in bindings)
 
 
 def _members(definition: Syntax) -> list[Syntax]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from posixpath import basename, splitext
@@ -16,6 +16,7 @@ from proofbook.evidence.definitions.index import Definition
 from proofbook.evidence.definitions.languages import JAVA, KOTLIN, PYTHON, may_hold_tests
 from proofbook.evidence.definitions.outline import Unit, base_names
 from proofbook.evidence.definitions.renames import Version
+from proofbook.evidence.definitions.shared import SharedHelpers
 from proofbook.evidence.definitions.surroundings import Surroundings, whole_text
 from proofbook.evidence.definitions.syntax import Syntax, digest, dotted, marks, words
 from proofbook.model.tests import Case
@@ -58,6 +59,12 @@ class DefinitionEdits:
             or any(self._follow(old)[0].kind != "kept" for path in self._old_paths for old in index.in_file(path))
         )
 
+    @property
+    def far_reaching(self) -> set[str]:
+        """A file of tests that did not change must be given too if it has one of these words."""
+        has_new_module = bool(self._before.go.folders.keys() - self._after.go.folders.keys())
+        return {*self._shared.edited, *(["func"] if has_new_module else [])}
+
     def fate(self, case: Case) -> Fate:
         """For a test that passed in the old version."""
         fates = [self._follow(old)[0] for old in self._before.index.candidates(case)]
@@ -81,6 +88,10 @@ class DefinitionEdits:
                     found[definition].append(case)
             self._report = (cases, found)
         return self._report[1]
+
+    @cached_property
+    def _shared(self) -> SharedHelpers:
+        return SharedHelpers(self._before, self._after)
 
     @cached_property
     def _unread(self) -> list[str]:
@@ -120,7 +131,11 @@ class DefinitionEdits:
 
     def _follow(self, old: Definition) -> tuple[Fate, Definition | None]:
         if old not in self._followed:
-            self._followed[old] = self._search(old)
+            fate, heir = self._search(old)
+            if helper := self._shared.used_by(old):
+                edit = Fate("edited", helper.path, helper.was, helper.now) if fate.kind == "kept" else fate
+                fate = replace(edit, state=_state(fate.state, helper.state))
+            self._followed[old] = fate, heir
         return self._followed[old]
 
     def _search(self, old: Definition) -> tuple[Fate, Definition | None]:

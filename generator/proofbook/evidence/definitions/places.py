@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename, dirname, splitext
 
+from proofbook.evidence.definitions.go_modules import GoModules
 from proofbook.evidence.definitions.languages import may_hold_tests
 from proofbook.model.tests import Case
 
@@ -25,6 +26,7 @@ class StatedPlace:
 class Places:
     def __init__(self, sources: Mapping[str, bytes]) -> None:
         self._sources = {path: source for path, source in sources.items() if may_hold_tests(path)}
+        self._go = GoModules(sources)
         self._by_stem = defaultdict(list)
         for path in self._sources:
             self._by_stem[splitext(basename(path))[0]].append(path)
@@ -86,7 +88,9 @@ class Places:
         return None
 
     def _go_package(self, package: str) -> tuple[str, ...]:
-        """Where the module ends in an import path is a guess, since go.mod need not be among the files."""
+        """If no `go.mod` here names its module, where that ends in the import path is a guess."""
+        if (known := self._go.folder_of(package)) in self._go_folders:
+            return tuple(self._go_folders[known])
         parts = package.split("/")
         inner = parts[3 if parts[0] in _FORGES else 2 if "." in parts[0] else 1 :]
         inner = inner[1:] if inner and re.fullmatch(r"v\d+", inner[0]) else inner

@@ -6,6 +6,7 @@ from posixpath import basename, dirname, splitext
 
 from proofbook.evidence.definitions.bindings import Binding, module_in, root_name, sides
 from proofbook.evidence.definitions.checks import Checks
+from proofbook.evidence.definitions.go_modules import GoModules
 from proofbook.evidence.definitions.index import DefinitionIndex
 from proofbook.evidence.definitions.languages import is_test_file
 from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, dotted, words
@@ -19,19 +20,22 @@ class Version:
     """The changed files as they were, or as they are."""
 
     def __init__(self, sources: Mapping[str, bytes]) -> None:
-        self.index = DefinitionIndex(sources)
+        self.index, self.go = DefinitionIndex(sources), GoModules(sources)
         self._defined: dict[str, frozenset[str]] = {}
         self._defines: dict[str, bool] = {}
 
     def defines(self, name: str) -> bool:
         if name not in self._defines:
-            self._defines[name] = any(name in self._defined_in(file) for file in self._spelling(name))
+            self._defines[name] = any(name in self._defined_in(file) for file in self.spelling(name))
         return self._defines[name]
 
     def module_defines(self, module: str, name: str) -> bool | None:
         """None if no file here is that module. To pass on another module's name is not to define it."""
         files = self._files_of(module)
         return any(name in _defined_at_top(file) for file in files) if files else None
+
+    def package_defines(self, folder: str, name: str) -> bool:
+        return any(name in self._defined_in(f) for f in self.spelling(name) if dirname(f.outline.path) == folder)
 
     def origins(self, module: str, name: str) -> list[str]:
         """The module, and those from which it may pass the name on."""
@@ -44,13 +48,12 @@ class Version:
         return found
 
     def _files_of(self, module: str) -> list[Checks]:
-        stems = ((path, splitext(basename(path))[0]) for path in self.index.sources)
-        paths = (p for p, stem in stems if module in (stem, basename(dirname(p)) if stem in _PACKAGES else stem))
+        paths = (path for path in self.index.sources if module in (splitext(basename(path))[0], module_of(path)))
         return list(filter(None, map(self.index.checks_of, paths)))
 
     def helper(self, name: str) -> tuple[Checks, list[Binding]] | None:
         """The one file of test code that gives this name a value at its top level."""
-        files = (file for file in self._spelling(name) if is_test_file(file.outline.path))
+        files = (file for file in self.spelling(name) if is_test_file(file.outline.path))
         found = [(file, bound) for file in files if (bound := file.bindings.in_scope(file.outline.root).get(name))]
         return found[0] if len(found) == 1 else None
 
@@ -60,7 +63,7 @@ class Version:
         files = filter(None, map(self.index.checks_of, paths))
         return {name for file in files for name in file.bindings.in_scope(file.outline.root)}
 
-    def _spelling(self, name: str) -> list[Checks]:
+    def spelling(self, name: str) -> list[Checks]:
         paths = (path for path, source in self.index.sources.items() if name.encode() in source)
         return [file for path in paths if (file := self.index.checks_of(path))]
 
@@ -71,6 +74,12 @@ class Version:
             found = file.outline.root.walk(lambda each: each not in tests and each.kind != "import")
             self._defined[path] = frozenset(name for each in found for name in _declared_by(each))
         return self._defined[path]
+
+
+def module_of(path: str) -> str:
+    """The last part of the name by which a file is imported."""
+    stem = splitext(basename(path))[0]
+    return basename(dirname(path)) if stem in _PACKAGES else stem
 
 
 def _defined_at_top(file: Checks) -> set[str]:

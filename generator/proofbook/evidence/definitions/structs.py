@@ -18,7 +18,7 @@ class Structs:
     def fields(self, literal: Syntax) -> dict[str, Syntax]:
         """One that is left out has its zero value. Empty for anything but a literal of a known struct."""
         struct = self._type_of(literal) if literal.language is GO and literal.kind == "list" else None
-        if not struct or struct.kind != "struct_type":
+        if not struct or struct.kind != "struct_type" or struct.node.has_error:
             return {}
         declared = [each.parts for part in struct.parts for each in part.parts]
         types = {
