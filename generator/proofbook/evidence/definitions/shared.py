@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from posixpath import basename, dirname
 
 from proofbook.evidence.definitions.bindings import is_given, is_variable, root_name, sides
@@ -36,6 +37,7 @@ class SharedHelpers:
 
     def __init__(self, before: Version, after: Version) -> None:
         self._before, self._after = before, after
+        self._comparison = cache(lambda old, new: Comparison(old, new, before, after))
         self._defined: dict[Checks | None, dict[_Key, list[Syntax]]] = {None: {}}
         self.edited: dict[str, list[EditedHelper]] = defaultdict(list)
         for path, source in before.index.sources.items():
@@ -63,7 +65,7 @@ class SharedHelpers:
 
     def _edited_in(self, old: Checks, new: Checks | None) -> Iterator[tuple[str, EditedHelper]]:
         changed = None
-        if new and not Comparison(old, new, self._before, self._after).doubled:
+        if new and not self._comparison(old, new).doubled:
             changed = Surroundings(old, None).changed_names(Surroundings(new, None))
         for key, values in self._definitions(old).items():
             is_suspect = changed is None or not changed.isdisjoint(key)
@@ -81,11 +83,12 @@ class SharedHelpers:
             heirs = [(file, found) for file in moved if (found := self._gained(file, key))]
             heirs = heirs or [(new or old, [each for other in now if other not in was for each in now[other]])]
         for file, forms in heirs:
-            comparison = Comparison(old, file, self._before, self._after)
+            comparison = self._comparison(old, file)
             try:
                 is_kept = any(comparison.same(value, form) for form in forms)
                 has_grown = not is_kept and any(comparison.has_rows(value, form) for form in forms)
             except RecursionError:
+                self._comparison.cache_clear()  # it holds answers that were never finished
                 is_kept, has_grown = any(digest([value]) == digest([form]) for form in forms), False
             if not is_kept:
                 asserts = value.kind in FUNCTIONS and bool(old.assertions(value))

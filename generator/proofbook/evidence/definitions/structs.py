@@ -14,10 +14,16 @@ class Structs:
 
     def __init__(self, root: Syntax) -> None:
         self._root = root
+        self._fields: dict[Syntax, dict[str, Syntax]] = {}
 
     def fields(self, literal: Syntax) -> dict[str, Syntax]:
         """One that is left out has its zero value. Empty for anything but a literal of a known struct."""
-        struct = self._type_of(literal) if literal.language is GO and literal.kind == "list" else None
+        if literal.language is GO and literal.kind == "list" and literal not in self._fields:
+            self._fields[literal] = self._read(literal)
+        return self._fields.get(literal, {})
+
+    def _read(self, literal: Syntax) -> dict[str, Syntax]:
+        struct = self._type_of(literal)
         if not struct or struct.kind != "struct_type" or struct.node.has_error:
             return {}
         declared = [each.parts for part in struct.parts for each in part.parts]
