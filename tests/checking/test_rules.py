@@ -73,6 +73,7 @@ REFUSALS = {
     "needs-confirmation": (given(claim={"status": "needs-confirmation"}), "needs-confirmation"),
     "not-positive": (given(claim={"status": "partial"}), "partial"),
     "no-evidence": (given(cite={"path": "", "url": "https://ci.invalid"}), "claimed"),
+    "empty-proof": (given(cite={"cannot_fail": "test_nothing"}), "claimed"),
     "attachment": (given(log(summary=None)), "claimed"),
     **{fault: (given(log(fault=fault)), "claimed") for fault in FAULTS},
     "not-a-picture": (given(cite={"kind": "screenshot"}), "claimed"),

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from proofbook.checking import attempts, drafter, links, naming, supplied_failures
 from proofbook.checking.code import Code, CodeTree
 from proofbook.checking.collect import Evidence
+from proofbook.checking.empty_proofs import with_empty_proofs
 from proofbook.checking.links import Link
 from proofbook.checking.log_failures import LogFailures
 from proofbook.checking.owntests import OwnTests
@@ -103,7 +104,8 @@ def judge_input(found: Collected, claims: Sequence[Claim], policy: Policy) -> Ju
     for path in {**found.unanswered, **found.open_tests}:
         file, criteria, tests = evidence.fetch(path), found.unanswered.get(path, ()), found.open_tests.get(path, ())
         files[path] = replace(file, exhibit=replace(file.exhibit, unanswered=criteria, open_tests=tests))
-    return replace(given, files=files)
+    last = evidence.store.last_record
+    return with_empty_proofs(replace(given, files=files), found.tests, (last and last.rows) or ())
 
 
 def has_outlived(claim: Claim, code: Code) -> bool:

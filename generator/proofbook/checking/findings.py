@@ -83,6 +83,13 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "`{file}` is neither a test report that we read nor the log of a runner that we know, so it proves nothing.",
         "Record the check with " + _RECORD + ", which keeps its exit code.",
     ),
+    "empty-proof": (
+        "empty-proof",
+        "`{checks}` cannot fail, whatever the code does, so it proves nothing.",
+        "Give the test an assertion about the code and record it again, or record a command that can fail with "
+        + _RECORD
+        + ". If only a person can check this, run `proofbook link {card} {n} --manual HOW`.",
+    ),
     "absent": ("evidence-unusable", "`{file}` does not exist.", _SUPPLY),
     "empty": ("evidence-unusable", "`{file}` is empty.", _SUPPLY),
     "corrupt": (
@@ -187,7 +194,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
     ),
     "failed-test-removed": (
         "test-removed",
-        "`{tests}` failed, and has since been deleted, skipped or left out of the run.",
+        "`{tests}` failed, and has since been deleted, emptied, skipped or left out of the run.",
         "Restore the test, make it pass and record a run of it. If it should go, " + _ASK,
     ),
     "fewer-tests": (

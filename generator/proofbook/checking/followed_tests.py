@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from proofbook.checking.owntests import OwnTests
+from proofbook.evidence.definitions.emptiness import has_empty_body
 from proofbook.evidence.definitions.index import Definition, DefinitionIndex
 from proofbook.model.evidence import FailedTest
 from proofbook.model.tests import Case
@@ -51,6 +52,11 @@ class FollowedTests:
         """Whether it has gained a `return` before its assertions since it failed."""
         now = self._changed.find(test.case) if test.place else None
         return now is not None and now.early_exits > test.early_exits
+
+    def was_emptied(self, test: FailedTest) -> bool:
+        """Whether it has been edited since it failed, and its body now checks nothing."""
+        found = self._changed.candidates(test.case)
+        return bool(found) and all(each.shape != test.shape and has_empty_body(each) for each in found)
 
     def ran_in_place(self, test: FailedTest) -> bool:
         """Whether its definition ran as many cases as before, as when a row of its table was corrected."""

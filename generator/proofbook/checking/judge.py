@@ -27,6 +27,7 @@ _LOWERS_TO: dict[str, Status] = {
     "evidence-changed": "claimed",
     "evidence-unusable": "claimed",
     "no-evidence": "claimed",
+    "empty-proof": "claimed",
     "code-changed": "stale",
     "not-proven": "claimed",
     "manual-check": "claimed",
@@ -98,10 +99,13 @@ def _rule(spec: Spec, criterion: Criterion, claim: Claim, given: JudgeInput) -> 
     weighed = [weigh(citation, given) for citation in claim.evidence]
     proofs = [proof for proof, _ in weighed]
     objections = [objection for proof, objection in weighed if objection and not _excused(proof, proofs, claim, given)]
-    if status in POSITIVE:
-        if claim.criterion not in ("", criterion.hash):
-            objections.insert(0, ("criterion-changed", {}))
-        if not (objections or check) and not any(_proves(proof, status, given) for proof in proofs):
+    if status in POSITIVE and claim.criterion not in ("", criterion.hash):
+        objections.insert(0, ("criterion-changed", {}))
+    proving = [c for c, proof in zip(claim.evidence, proofs, strict=True) if _proves(proof, status, given)]
+    if proving and all(each.cannot_fail for each in proving) and not (objections or check or status == "fail"):
+        objections.append(("empty-proof", {"checks": listed(list(dict.fromkeys(c.cannot_fail for c in proving)))}))
+    elif status in POSITIVE:
+        if not (objections or check or proving):
             attachments = listed([proof.path for proof in proofs if proof.path and proof.result == "unchecked"])
             objections.append(
                 ("attachment", {"file": attachments}) if attachments else ("no-evidence", {"status": status})

@@ -48,7 +48,7 @@ class LogFailures:
             logged = test.case
             outcomes = {case.outcome for case in cases if is_same_test(logged, case)}
             if outcomes:
-                return "passed" in outcomes and "failed" not in outcomes
+                return "passed" in outcomes and "failed" not in outcomes and not run.followed.was_emptied(test)
             return run.clears(test, is_same_place=True, is_rerun=True)
 
         return [test for test in failed if not (cases and has_passed(test))]

@@ -51,10 +51,16 @@ class OwnTests:
 
     def sources(self, *, changed_only: bool) -> dict[str, bytes]:
         """The files of tests, as they are now."""
+        return self.read(self.files(changed_only=changed_only))
+
+    def files(self, *, changed_only: bool) -> tuple[str, ...]:
         repo = self._repo
         tracked = repo.paths(*repo.about_code("ls-files", "-z")) if repo.exists and not changed_only else ()
         names = (name for name in (*self._changed, *tracked) if _is_among_tests(name) and not paths.is_installed(name))
-        files = {name: repo.top / name for name in names}
+        return tuple(dict.fromkeys(names))
+
+    def read(self, names: tuple[str, ...]) -> dict[str, bytes]:
+        files = {name: self._repo.top / name for name in names}
         return {name: file.read_bytes() for name, file in files.items() if file.is_file() and file.stat().st_size < MB}
 
     def owns(self, card: str, case: Case, recorded: bool) -> bool:

@@ -34,6 +34,7 @@ class Citation(Struct, frozen=True, omit_defaults=True):
     names: int = 0  # the criterion number in the names of `tests`, which stays when the criterion moves
     why: str = ""  # the drafter's reason
     score: float | None = None  # of a match by wording
+    cannot_fail: str = ""  # only in a record: the tests or the command that it leads to, if they check nothing
 
 
 class Claim(Struct, frozen=True, omit_defaults=True):
@@ -168,6 +169,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     named: tuple[NamedTest, ...] = ()
     flaky: tuple[str, ...] = ()  # tests that the runner's output shows to have passed on a retry
     skipped: dict[int, str] = {}  # with no report: by criterion number, a line of a skip where none shows a pass
+    empty_tests: str = ""  # of a command that was given criteria: its tests, if none of them can fail
     replace: bool = False
     open_failures: tuple[Failures, ...] = ()  # its own, and those of the recordings that it knew, which then drop them
     lists_failures: bool = False  # each of its own failures went into `open_failures`

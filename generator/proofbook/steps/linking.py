@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from proofbook.checking import attempts, extracts, naming, open_failures
 from proofbook.checking.citing import function_name, shortest_names
 from proofbook.checking.collect import as_recorded, failed_rows, stamp_of
+from proofbook.checking.empty_proofs import empty_tests
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.requirements import DECLARED_COMMANDS
 from proofbook.errors import ProofbookError
@@ -77,8 +78,10 @@ def with_tests(
     ran = [case for cases in execution.intake.reports.values() for case in cases]
     passed = (case for case in ran if case.outcome == "passed")
     flaky = (case.name for case in passed if case.name in failed or any(_is_retry(case, n) for n in execution.retried))
-    recording = replace(recording, named=tuple(named), flaky=tuple(flaky))
-    return open_failures.with_results(recording, ran, claims, tests, is_given=_is_given(recording, store))
+    is_given = _is_given(recording, store)
+    empty = empty_tests(ran, tests) if is_given else ""
+    recording = replace(recording, named=tuple(named), flaky=tuple(flaky), empty_tests=empty)
+    return open_failures.with_results(recording, ran, claims, tests, is_given=is_given)
 
 
 def with_skips(

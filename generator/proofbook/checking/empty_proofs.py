@@ -1,0 +1,89 @@
+"""Finds the citations that cannot fail. It is noted on each, so that judging again needs no source."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from proofbook.checking.citing import function_name
+from proofbook.checking.findings import listed
+from proofbook.checking.owntests import OwnTests
+from proofbook.checking.proofs import JudgeInput
+from proofbook.model.evidence import Citation, Claim, Examined
+from proofbook.model.tests import Case
+
+if TYPE_CHECKING:
+    from proofbook.checking.cited_tests import CitedTests
+
+
+def with_empty_proofs(given: JudgeInput, tests: OwnTests, sealed: Sequence[Claim]) -> JudgeInput:
+    """`sealed` are the rows of the last run."""
+    finder = _Finder(given, tests, sealed)
+
+    def noted(claim: Claim) -> Claim:
+        if claim.status == "needs-confirmation":
+            return claim
+        return replace(claim, evidence=tuple(replace(c, cannot_fail=finder.in_citation(c)) for c in claim.evidence))
+
+    return replace(given, claims=list(map(noted, given.claims or ())))
+
+
+def empty_tests(cases: Sequence[Case], tests: OwnTests) -> str:
+    """The names of the tests that passed, if none of them can fail."""
+    return _named_if_empty(cases, _cited_tests(tests)) if cases else ""
+
+
+class _Finder:
+    def __init__(self, given: JudgeInput, tests: OwnTests, sealed: Sequence[Claim]) -> None:
+        self._given, self._tests = given, tests
+        self._sealed = {c.path: c.cannot_fail for claim in sealed for c in claim.evidence if not c.tests}
+
+    def in_citation(self, citation: Citation) -> str:
+        """The tests or the command, or nothing if it may fail."""
+        given = self._given
+        file = given.file(citation.path)
+        exhibit, recording = file.exhibit, given.recording_of(file.exhibit)
+        if exhibit.tally and citation.tests:
+            index = given.cases_by_name(file)
+            return _named_if_empty([case for name in citation.tests for case in index.get(name, ())], self._source)
+        if exhibit.tally:
+            return self._in_report(file, citation.path)
+        if recording and recording.log == exhibit.path:
+            reports = (given.file(path) for path in recording.reports)
+            if ran := [report for report in reports if report.exhibit.tally and report.exhibit.tally.passed]:
+                found = [self._in_report(report, report.exhibit.path) for report in ran]
+                return found[0] if all(found) else ""
+            return recording.command_line if _is_empty(recording.command, file) else ""
+        return exhibit.command if exhibit.command and _is_empty(("sh", "-c", exhibit.command), file) else ""
+
+    def _in_report(self, report: Examined, cited: str) -> str:
+        tally = report.exhibit.tally
+        if tally and sum(case.outcome == "passed" for case in report.cases) >= tally.passed:
+            return _named_if_empty(report.cases, self._source)
+        # A clone lacks most of a report's cases, so it goes by what was found where the report is.
+        recording = self._given.recording_of(report.exhibit)
+        return (recording.empty_tests if recording else "") or self._sealed.get(cited, "")
+
+    @cached_property
+    def _source(self) -> "CitedTests":
+        return _cited_tests(self._tests)
+
+
+def _cited_tests(tests: OwnTests) -> "CitedTests":
+    from proofbook.checking.cited_tests import CitedTests
+
+    return CitedTests(tests)
+
+
+def _named_if_empty(cases: Sequence[Case], source: "CitedTests") -> str:
+    passed = [case for case in cases if case.outcome == "passed"]
+    return listed(list(dict.fromkeys(map(function_name, passed)))) if all(map(source.cannot_fail, passed)) else ""
+
+
+def _is_empty(command: Sequence[str], output: Examined) -> bool:
+    """A runner's summary can fail a command whose exit status cannot."""
+    from proofbook.evidence import exit_status
+
+    has_tests = output.exhibit.summary is not None and not exit_status.runs_nothing(command)
+    return not has_tests and exit_status.is_settled(command)

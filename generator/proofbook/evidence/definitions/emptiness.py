@@ -1,0 +1,109 @@
+"""Whether a test cannot fail: its body checks nothing, and neither does anything that runs with it."""
+
+import re
+from collections.abc import Iterator
+
+from proofbook.evidence.definitions.bindings import columns_of
+from proofbook.evidence.definitions.checks import Checks
+from proofbook.evidence.definitions.constants import Constants
+from proofbook.evidence.definitions.index import Definition
+from proofbook.evidence.definitions.languages import CSHARP, JAVA, KOTLIN, PYTHON, RUBY
+from proofbook.evidence.definitions.outline import Unit, base_names
+from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, dotted, marks, name_of, words
+
+# A comment or a docstring that a tool holds the test to.
+_CHECKED_TEXT = r"(?i)//\s*(?:unordered )?output:|@ts-expect-error|\$Expect(?:Type|Error)|>>> "
+# Marks that only name, sort or repeat a test. Any other may run code round it.
+_LABELS = (
+    r"(?:pytest\.)?mark\.(?!usefixtures)\w+|(?:unittest\.)?skip(?:If|Unless)|(?:tokio\.|async_std\.)?test|cfg|allow"
+    r"|(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|ValueSource|CsvSource|DisplayName|Tag|Order|Nested|Timeout)"
+    r"|Override|SuppressWarnings|Suppress|JsName|Fact|Theory|InlineData|TestCase|DataRow|TestMethod|TestClass"
+    r"|TestFixture|Trait|Category|TestCategory|Description|Property"
+)
+_GIVES_CHECK = r"(?i)\b(?:expected\w*|indirect)\s*="
+_RUNNERS_BASES = (
+    r"(?:IsolatedAsyncio|Simple|Transaction|API)?TestCase|Test|IntegrationTest|Spec|Unit|object|unittest|django|test"
+    r"|Mini[tT]est|Acti(?:on|ve)\w+|IDisposable"
+)
+# What pytest and Playwright hand to a test that asks for it.
+_RUNNERS_FIXTURES = (
+    r"self|cls|tmp_?(?:path|dir)(?:_factory)?|cap(?:sys|fd|log)\w*|monkeypatch|mocker|request|recwarn|record_property"
+    r"|page|context|browser|expect"
+)
+_HOOK = r"(?i)^(?:async_?|test\.?|class|onetime)?(?:set_?up|tear_?down|before|after|around|init|cleanup|dispose|let!|subject!)"
+
+
+def has_empty_body(test: Definition) -> bool:
+    """It has no call and no assertion, or asserts only constants."""
+    unit, body = test.unit, test.unit.body
+    if not (body and test.file.outline.is_whole) or re.search(_CHECKED_TEXT, unit.syntax.source):
+        return False
+    is_abstract = body.kind == "function" and body.language not in (PYTHON, RUBY) and not body.child("block")
+    return not is_abstract and Constants(test.file.bindings).fill(body)
+
+
+def cannot_fail(test: Definition) -> bool:
+    if not has_empty_body(test):
+        return False
+    unit, file = test.unit, test.file
+    groups = [*unit.chain[:-1], *(base for group in unit.chain[:-1] for base in file.outline.bases(group))]
+    return not (
+        any(_is_wrapped(each, file) for each in (unit, *groups))
+        or _takes_fixture(unit, file)
+        or any(_hook_checks(group, unit, file) for group in (None, *groups))
+    )
+
+
+def _is_wrapped(unit: Unit, file: Checks) -> bool:
+    """By a mark, an argument or a base class whose code we do not see."""
+    if any(not re.fullmatch(_LABELS, dotted(m)) or re.search(_GIVES_CHECK, m.source) for m in marks(unit.syntax)):
+        return True
+    if unit.syntax.kind == "call":
+        return not Constants(file.bindings).are([each for each in arguments(unit.syntax)[1:] if each is not unit.body])
+    if unit.syntax.language is PYTHON and re.search(rf"(?m)^\s*{re.escape(unit.name)}\s*=", file.outline.root.source):
+        return True
+    return any(not (name in file.outline.classes or re.fullmatch(_RUNNERS_BASES, name)) for name in base_names(unit))
+
+
+def _takes_fixture(test: Unit, file: Checks) -> bool:
+    """To ask for a fixture is to call it."""
+    asked = test.body.child("parameters") if test.body else None
+    if asked is None or not asked.parts:
+        return False
+    if asked.language in (JAVA, KOTLIN, CSHARP):
+        return not file.tables(test) or any(word[0].isupper() for word in words(asked.source) - {"String", "Int"})
+    if asked.language is PYTHON:
+        columns = {name for unit in test.chain for mark in marks(unit.syntax) for name in columns_of(mark)}
+        names = {part.text for part in asked.parts if part.kind == "name"} - columns
+    else:
+        patterns = () if file.tables(test) else (part for part in asked.parts if part.kind == "object_pattern")
+        names = {each.text for pattern in patterns for each in pattern.walk() if each.kind == "name"}
+    return not all(re.fullmatch(_RUNNERS_FIXTURES, name) for name in names)
+
+
+def _hook_checks(group: Unit | None, test: Unit, file: Checks) -> bool:
+    """A hook that asserts can fail the test. One that serves no other test is the test's own call."""
+    holder = group.body if group else file.outline.root
+    if holder is None or (group and group.is_test):
+        return False
+    is_alone = not any(each is not test and (group is None or group in each.chain) for each in file.outline.tests)
+    for hook in _hooks(holder, file):
+        names = (each.text for each in hook.walk() if each.kind == "name")
+        functions = [each for each in hook.walk() if each.kind in FUNCTIONS]
+        if "usefixtures" in hook.source or any(re.search(hook.language.asserts, n.removesuffix("s")) for n in names):
+            return True
+        if any(file.assertions(each) or (is_alone and not Constants(file.bindings).fill(each)) for each in functions):
+            return True
+    return False
+
+
+def _hooks(holder: Syntax, file: Checks) -> Iterator[Syntax]:
+    for each in holder.walk(lambda each: each.kind == "block"):
+        if each is holder or each in file.outline.unit_at:
+            continue
+        if each.kind == "function" and (holder.kind != "file" or each.language is PYTHON or each.at("receiver")):
+            names = (name_of(each), *map(dotted, marks(each)))
+            if file.bindings.sets_up(each) or any(re.search(_HOOK, name) for name in names):
+                yield each
+        elif (each.kind == "call" and re.search(_HOOK, dotted(each))) or each.source.startswith("pytestmark"):
+            yield each
