@@ -10,7 +10,7 @@ from harness import CARD
 
 LINES = "".join(f"STEP_{n} = {n}\n" for n in range(20))
 GREEN = {"test_ac1_full": "passed", "test_ac2_once": "passed"}
-TESTS = {"tests/test_refund.py": "def test_ac1_full(): ...\ndef test_ac2_once(): ...\n"}
+TESTS = {"tests/test_refund.py": "def test_ac1_full(): refund()\ndef test_ac2_once(): refund()\n"}
 
 
 @pytest.fixture(autouse=True)

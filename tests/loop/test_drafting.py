@@ -22,7 +22,7 @@ def statuses(box, card=CARD):
 
 
 def source(*names):
-    return "".join(f"def {name}(): ...\n" for name in names)
+    return "".join(f"def {name}(): refund()\n" for name in names)
 
 
 def test_a_name_links_a_test_only_if_it_means_this_card(box, run_tests):

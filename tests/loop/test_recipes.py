@@ -34,7 +34,7 @@ def deliver(box, free):
 def test_the_agents_loop_ends_in_a_pass(box):
     box.card(["Shipping is free", "The shop starts", "An expired coupon is rejected"], card=CARD)
     box.write("smoke.sh", "#!/bin/sh\necho started\n").chmod(0o755)
-    tests = TESTS + "def test_rejects_expired_coupons(): ...\n"
+    tests = TESTS + "def test_rejects_expired_coupons(): assert FREE\n"
     box.commit(f"{CARD}: shipping", {"cart.py": "FREE = True\n", "test_cart.py": tests})
     first, *rest = blocks("agents.md")
     refused = shell(box, first)

@@ -14,7 +14,9 @@ EDIT = {"till.py": "BALANCE = 1\n"}
 @pytest.fixture(autouse=True)
 def proven(box, run_tests):
     box.card()
-    box.commit(f"{CARD}: refund", {"tests/test_refund.py": "def test_ac1_full(): ...\ndef test_ac2_once(): ...\n"})
+    box.commit(
+        f"{CARD}: refund", {"tests/test_refund.py": "def test_ac1_full(): refund()\ndef test_ac2_once(): refund()\n"}
+    )
     run_tests(GREEN)
 
 

@@ -305,7 +305,8 @@ def test_a_run_of_the_last_failures_leaves_the_other_tests_as_old_as_they_are(bo
 
 def test_a_file_that_failed_to_load_is_mended_by_any_run_of_its_tests(box):
     box.commit(
-        f"{CARD}: work", {"test_a.py": "def test_ac1(): pass\ndef test_ac2(): pass\n", "test_b.py": "import nope"}
+        f"{CARD}: work",
+        {"test_a.py": "def test_ac1(): import till\ndef test_ac2(): import till\n", "test_b.py": "import nope"},
     )
     pytest_run(box)
     box.write("test_b.py", "def test_b(): pass\n")
@@ -324,8 +325,10 @@ def test_a_supplied_report_of_an_interrupted_pytest_shows_a_failure(box):
 
 
 def test_a_bare_number_links_a_node_test_that_the_card_wrote(box):
-    source = "const {test, describe} = require('node:test'); test('AC1 adds', () => {});"
-    box.commit(f"{CARD}: work", {"a.test.js": source + "describe('AC2', () => { test('ships free', () => {}) })"})
+    source = "const {test, describe} = require('node:test'); test('AC1 adds', () => process.cwd());"
+    box.commit(
+        f"{CARD}: work", {"a.test.js": source + "describe('AC2', () => { test('ships free', () => process.cwd()) })"}
+    )
     reporter = ["--test-reporter=junit", "--test-reporter-destination=r.xml"]
     box.run("record", CARD, "--junit", "r.xml", "--", "node", "--test", *reporter)
     assert box.attest().statuses == [PROVEN, PROVEN]
@@ -348,7 +351,7 @@ def test_node_tests_of_one_name_in_two_reports_are_two_tests(box):
 
 
 def test_a_run_that_could_not_load_its_tests_gives_their_criteria_back_once_they_run(box):
-    tests = "def test_ac1(): pass\ndef test_ac2(): pass\n"
+    tests = "def test_ac1(): import till\ndef test_ac2(): import till\n"
     box.commit(f"{CARD}: work", {"test_a.py": tests})
     for source, options in ((tests, []), (f"import nope\n{tests}", []), (f"import os\n{tests}", ["-v"])):
         box.write("test_a.py", source)

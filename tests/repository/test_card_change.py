@@ -158,7 +158,7 @@ def test_untracked_files_that_another_card_has_sealed_are_not_this_cards(team):
 
 def test_an_uncommitted_test_is_linked_though_another_card_takes_the_uncommitted_work(work):
     work.save("POST-1: fees", {"post.py": "FEE = 4\n"})
-    work.write("tests/test_refund.py", "def test_ac1_fee(): ...\n")
+    work.write("tests/test_refund.py", "def test_ac1_fee(): refund()\n")
     work.record_reports({"r.xml": junit_xml({"test_ac1_fee": "passed"})}, card="POST-1")
     assert work.attest(card="POST-1").code == 0 and list(lines(work, "POST-1")) == ["post.py"]
 

@@ -35,12 +35,12 @@ ATTRIBUTES = "src/cart.py diff=odd\ntill.py -diff\n*.md diff=hidden\n*.bin diff\
 @pytest.fixture
 def worked(checkout):
     box = checkout.box
-    box.commit("FIX-9: earlier", {"tests/test_a.py": "def test_ac1(): ...\n", "till.py": "A = 1\n\nB = 2\n"})
+    box.commit("FIX-9: earlier", {"tests/test_a.py": "def test_ac1(): refund()\n", "till.py": "A = 1\n\nB = 2\n"})
     box.git("mv", "prompts/system.md", "prompts/退款.md")
     box.commit(
         f"{CARD}: é 退款\n\nWhy.", {"till.py": "A = 1\n\nB = 3\n", "rates.bin": b"\0\1\n", "docs/guide.md": "No.\n"}
     )
-    box.commit(f"{CARD}: more", {"tests/test_a.py": "def test_ac1(): ...\n# note\n"})
+    box.commit(f"{CARD}: more", {"tests/test_a.py": "def test_ac1(): refund()\n# note\n"})
     box.commit("Later", {"till.py": "A = 2\n", "docs/guide.md": "Later.\n", "tests/test_a.py": "def test_ac1(): 1\n"})
     return checkout
 

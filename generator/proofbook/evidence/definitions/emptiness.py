@@ -30,7 +30,10 @@ _RUNNERS_FIXTURES = (
     r"self|cls|tmp_?(?:path|dir)(?:_factory)?|cap(?:sys|fd|log)\w*|monkeypatch|mocker|request|recwarn|record_property"
     r"|page|context|browser|expect"
 )
-_HOOK = r"(?i)^(?:async_?|test\.?|class|onetime)?(?:set_?up|tear_?down|before|after|around|init|cleanup|dispose|let!|subject!)"
+_HOOK = (
+    r"(?i)^(?:async_?|test\.?|class|onetime)?(?:set_?up|tear_?down|before|after|around|init|cleanup|dispose)"
+    r"|^(?:let|subject)!"
+)
 
 
 def has_empty_body(test: Definition) -> bool:
