@@ -1,6 +1,5 @@
 """A test or a command that cannot fail proves nothing."""
 
-import json
 import sys
 
 import pytest
@@ -113,12 +112,11 @@ def test_a_clone_that_lacks_the_report_gives_the_same_verdict(box, origin):
     assert "empty-proof" in clone.ask("audit", CARD).out
 
 
-def test_a_run_that_was_sealed_before_the_rule_keeps_its_verdict(box):
+def test_a_row_that_passed_is_refused_once_only_its_empty_citation_is_left(box):
     box.card(["a"])
-    box.record("--ac", 1)
+    box.commit(f"{CARD}: refund", {"tests/test_refund.py": "def test_a(): pass\ndef test_b(): refund()\n"})
+    box.supply("evidence/r.xml", junit_xml({"test_a": "passed", "test_b": "passed"}))
+    box.claim([cite("evidence/r.xml", tests=[name]) for name in ("test_a", "test_b")])
     assert box.attest().code == 0
-    (path,) = box.folder().glob("2*/review.json")
-    record = json.loads(path.read_text())
-    record["recordings"][0]["command"] = ["true"]
-    box.write(path, json.dumps(record))
-    assert box.ask("cards").json["cards"][0]["verdict"] == "pass"
+    box.claim([cite("evidence/r.xml", tests=["test_a"])])
+    assert box.attest().rules == {"empty-proof"}

@@ -104,8 +104,7 @@ def judge_input(found: Collected, claims: Sequence[Claim], policy: Policy) -> Ju
     for path in {**found.unanswered, **found.open_tests}:
         file, criteria, tests = evidence.fetch(path), found.unanswered.get(path, ()), found.open_tests.get(path, ())
         files[path] = replace(file, exhibit=replace(file.exhibit, unanswered=criteria, open_tests=tests))
-    last = evidence.store.last_record
-    return with_empty_proofs(replace(given, files=files), found.tests, (last and last.rows) or ())
+    return with_empty_proofs(replace(given, files=files), found.tests, evidence.store.last_record)
 
 
 def has_outlived(claim: Claim, code: Code) -> bool:

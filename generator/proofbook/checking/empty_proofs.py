@@ -11,19 +11,24 @@ from proofbook.checking.findings import listed
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.proofs import JudgeInput
 from proofbook.model.evidence import Citation, Claim, Examined
+from proofbook.model.review import RunRecord
 from proofbook.model.tests import Case
+from proofbook.model.verdict import POSITIVE
 
 if TYPE_CHECKING:
     from proofbook.checking.cited_tests import CitedTests
 
 
-def with_empty_proofs(given: JudgeInput, tests: OwnTests, sealed: Sequence[Claim]) -> JudgeInput:
-    """`sealed` are the rows of the last run."""
-    finder = _Finder(given, tests, sealed)
+def with_empty_proofs(given: JudgeInput, tests: OwnTests, last: RunRecord | None) -> JudgeInput:
+    """A row that passed in the `last` run is not looked into again while it cites the same, so that run stands."""
+    finder, passed = _Finder(given, tests, (last and last.rows) or ()), _passed_rows(last, given) if last else {}
 
     def noted(claim: Claim) -> Claim:
         if claim.status == "needs-confirmation":
             return claim
+        if sealed := passed.get(_cited(claim)):
+            pairs = zip(claim.evidence, sealed.evidence, strict=True)
+            return replace(claim, evidence=tuple(replace(now, cannot_fail=then.cannot_fail) for now, then in pairs))
         return replace(claim, evidence=tuple(replace(c, cannot_fail=finder.in_citation(c)) for c in claim.evidence))
 
     return replace(given, claims=list(map(noted, given.claims or ())))
@@ -32,6 +37,22 @@ def with_empty_proofs(given: JudgeInput, tests: OwnTests, sealed: Sequence[Claim
 def empty_tests(cases: Sequence[Case], tests: OwnTests) -> str:
     """The names of the tests that passed, if none of them can fail."""
     return _named_if_empty(cases, _cited_tests(tests)) if cases else ""
+
+
+def _passed_rows(last: RunRecord, given: JudgeInput) -> dict[object, Claim]:
+    """Those whose files are the same today."""
+    proven = {ruling.hash for ruling in last.judgement.criteria if ruling.status in POSITIVE}
+    hashes = {exhibit.path: exhibit.sha256 for exhibit in last.exhibits}
+
+    def is_same(path: str) -> bool:
+        return hashes.get(last.cited.get(path, path), "") == given.file(path).exhibit.sha256
+
+    rows = (row for row in last.rows or () if row.criterion in proven)
+    return {_cited(row): row for row in rows if all(is_same(citation.path) for citation in row.evidence)}
+
+
+def _cited(claim: Claim) -> object:
+    return claim.criterion, *((citation.path, citation.tests, citation.reproduction) for citation in claim.evidence)
 
 
 class _Finder:
