@@ -176,7 +176,7 @@ def test_a_card_that_a_teammate_moved_is_not_in_two_places(box):
 
 def test_an_open_run_can_be_sealed_in_a_clone_that_converts_line_ends(box):
     box.record_reports({"r.xml": f'<testsuite>\n<testcase name="{CARD}:AC1 pays"/>\n</testsuite>\n'})
-    box.run("record", OTHER, "--ac", 1, "--", "test", "-f", "till.py")
+    box.run("record", OTHER, "--ac", 1, "--", "sh", "-c", "echo checked; test -f till.py")
     box.commit_all("Keep the open runs")
     clone = box.clone("-c", "core.autocrlf=true")
     assert clone.attest().code == 0 and "checked" in clone.attest(card=OTHER).page
