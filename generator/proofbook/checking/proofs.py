@@ -11,7 +11,6 @@ from proofbook.checking.citing import by_name
 from proofbook.checking.findings import WORDING, listed
 from proofbook.model.cards import Spec
 from proofbook.model.change import Change
-from proofbook.model.dry_runs import is_dry_run
 from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, Recording
 from proofbook.model.settings import Policy
 from proofbook.model.tests import UNCLEAR, Case
@@ -169,9 +168,8 @@ def _gap(citation: Citation, file: Examined, given: JudgeInput) -> Objection | N
         if skipped := [case for name in citation.tests for case in index[name] if case.outcome == "skipped"]:
             facts, why = {"tests": listed([case.name for case in skipped])}, skipped[0].message
             return ("test-unclear", {**facts, "why": why}) if why.startswith(UNCLEAR) else ("test-skipped", facts)
-    if (exhibit.tally and not exhibit.tally.passed) or (exhibit.summary and not exhibit.summary.proves):
-        return "nothing-passed", {"file": exhibit.path}
-    if recording and exhibit.summary and is_dry_run(recording.command):
+    is_idle = exhibit.summary and (not exhibit.summary.proves or (recording and recording.is_dry_run))
+    if is_idle or (exhibit.tally and not exhibit.tally.passed):
         return "nothing-passed", {"file": exhibit.path}
     return None
 

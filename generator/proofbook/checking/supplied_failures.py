@@ -17,7 +17,6 @@ from proofbook.checking.owntests import OwnTests
 from proofbook.checking.reasons import reason
 from proofbook.evidence.examine import is_damaged_report
 from proofbook.model.cards import Criterion
-from proofbook.model.dry_runs import is_dry_run
 from proofbook.model.evidence import WHOLE_CARD, Citation, Claim, Examined, Exhibit, FailedTest
 from proofbook.store.recordings import RECORDING_ID, is_alias
 
@@ -49,27 +48,31 @@ def settle(
     by_hand = links.weighed(list(_written_links(evidence, criteria, written)), evidence.given_for)
     linked, cited = _by_file(evidence, [*found, *by_name]), _by_file(evidence, by_hand)
     passing = [link for link in (*found, *by_name, *by_hand) if link.passes]
-    answers, kept = _Answers(evidence, supplied, _by_file(evidence, passing)), list(found)
+    answers, proven = _Answers(evidence, supplied, _by_file(evidence, passing)), {link.criterion for link in passing}
+    by_tests, kept = set(found), dict.fromkeys(found)
     unanswered, open_tests = {}, {}
     for exhibit in bad:
         failing = [link for link in linked[exhibit.path] if link.fails]
-        named = {link.criterion for link in failing if link in found}
+        named = {link.criterion for link in failing if link in by_tests}
         if (owed := evidence.sealed_against(exhibit)) is None:
             # roll keeps the logs of all its attempts, and its map says which of them count.
-            owed = named if evidence.is_rolls(exhibit) else _against(linked[exhibit.path], cited[exhibit.path], found)
+            owed = named if evidence.is_rolls(exhibit) else _against(linked[exhibit.path], cited[exhibit.path], by_tests)
         answered = {name for name in owed if answers.has(exhibit, name, is_by_tests=name in named)}
-        answered |= (named - owed).intersection(link.criterion for link in passing)
+        answered |= (named - owed) & proven
         if left := sorted({WHOLE_CARD, *(each.hash for each in criteria)}.intersection(owed) - answered):
             unanswered[exhibit.path] = tuple(left)
-        kept = [link for link in kept if not (link in failing and link.criterion in answered)]
-        kept += [link for link in failing if link.criterion in left and link not in kept]
+        for link in failing:
+            if link.criterion in answered:
+                kept.pop(link, None)
+            elif link.criterion in left:
+                kept[link] = None
         failed: Sequence[FailedTest] = evidence.sealed_open_tests(exhibit)
         if owed and not failed:
             file = evidence.fetch(exhibit.path)
             failed = logs.own(file) if exhibit.summary else _own_failures(file, failing, tests)
         if still_open := answers.not_passed(exhibit, failed, tests, logs, is_answered=not left):
             open_tests[exhibit.path] = still_open
-    return SuppliedFailures(kept, unanswered, open_tests)
+    return SuppliedFailures(list(kept), unanswered, open_tests)
 
 
 def known_only_by_map(evidence: Evidence, found: Sequence[Link], written: Sequence[Claim]) -> Iterator[str]:
@@ -97,7 +100,7 @@ def _own_failures(report: Examined, failing: Sequence[Link], tests: OwnTests) ->
     return run.followed.described(own) if own else ()
 
 
-def _against(linked: Sequence[Link], cited: Sequence[Link], by_tests: Sequence[Link]) -> set[str]:
+def _against(linked: Sequence[Link], cited: Sequence[Link], by_tests: set[Link]) -> set[str]:
     """The criteria that a new file counts against. `cited` are its links from the rows that a person wrote."""
     failed = {link.criterion for link in linked if link.fails}
     if failed or cited or any(link in by_tests for link in linked):
@@ -136,7 +139,7 @@ class _Answers:
         if not failed:
             return ()
         evidence, stamp = self._evidence, self._evidence.stamp(bad)
-        runs = [r.reports or (r.log,) for r in evidence.recordings if stamp in r.saw and not is_dry_run(r.command)]
+        runs = [r.reports or (r.log,) for r in evidence.recordings if stamp in r.saw and not r.is_dry_run]
         if is_answered or bad.path not in self._at_home:
             runs.append(tuple(each.path for each in self._supplied if each.path != bad.path))
         for paths in runs:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from proofbook.model.change import CodeState
+from proofbook.model.dry_runs import is_dry_run
 from proofbook.model.tests import Case, Summary, Tally
 
 FRESH_REPORT = "{junit}"  # in a command, a report path of ours
@@ -186,6 +187,10 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     @property
     def succeeded(self) -> bool:
         return self.exit_code == self.expected_exit
+
+    @property
+    def is_dry_run(self) -> bool:
+        return is_dry_run(self.command)
 
     @property
     def command_line(self) -> str:

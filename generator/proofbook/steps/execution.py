@@ -135,14 +135,15 @@ def execute(
             code = capture(command, environment, log, masker.stream, screens, printed.feed) if command else 0
         seconds = round(time.monotonic() - clock, 3)
         output = examine(intake.log, intake.log_name, command_output=True)
-        said = output.exhibit.summary
+        said, end = output.exhibit.summary, _end_of(intake.log)
         is_doubted = said and not said.proves and intake.log.stat().st_size <= LOG_END_BYTES
-        no_passes = dry_runs.why_nothing_passed(invocation.command, _end_of(intake.log) if is_doubted else "")
+        no_passes = dry_runs.why_nothing_passed(announced, end if is_doubted else "")
         intake.take_reports(watches, no_passes)
         if not asked and (data := printed.take()):
             (path := Path(ours, "stdout")).write_bytes(data)
             intake.take_printed(path, no_passes)
         failed = (case.name for cases in intake.reports.values() for case in cases if case.outcome == "failed")
+        failure = output.exhibit.failure if code == invocation.expected_exit else ""
         recording = replace(
             announced,
             id=name,
@@ -151,18 +152,18 @@ def execute(
             exit_code=code,
             asked=announced.asked or ((PRINTED_REPORT,) if intake.reports else ()),
             reports=tuple(intake.reports),
-            ran=summaries.tests_run(_end_of(intake.log)) if output.exhibit.summary and not intake.reports else 0,
+            ran=summaries.tests_run(end) if said and not intake.reports else 0,
             failed_tests=tuple(dict.fromkeys(failed))[:MOST_FAILURES_NAMED],
-            unreported=_unreported(command, intake, output.exhibit.failure) if code == invocation.expected_exit else "",
+            unreported=_unreported(command, intake, failure, end),
             missing_reports=tuple(intake.missing),
             broken_reports=tuple(dict.fromkeys(intake.broken))[:MOST_FAILURES_NAMED],
             attachments=intake.attachments,
             hashes={path: files.fingerprint(intake.folder / path)[0] for path in intake.stored},
         )
         if intake.reports:
-            yield Execution(recording, intake, output, summaries.retried_tests(_end_of(intake.log)), ())
+            yield Execution(recording, intake, output, summaries.retried_tests(end), ())
         else:
-            yield Execution(recording, intake, output, (), verbose.numbered_results(_end_of(intake.log)))
+            yield Execution(recording, intake, output, (), verbose.numbered_results(end))
 
 
 def _with_reports(invocation: Invocation, spare: str) -> tuple[Sequence[str], Sequence[str]]:
@@ -195,7 +196,7 @@ def _is_package(folder: Path) -> bool:
     return any(os.path.isfile(folder / name) for name in _PACKAGE_FILES)
 
 
-def _unreported(command: Sequence[str], intake: Intake, failure: str) -> str:
+def _unreported(command: Sequence[str], intake: Intake, failure: str, end: str) -> str:
     """A failed summary that no report explains. One runner's exit code speaks for all that its tests print."""
     if not (failure and intake.reports):
         return failure
@@ -203,7 +204,7 @@ def _unreported(command: Sequence[str], intake: Intake, failure: str) -> str:
     is_one_runner = pytest_command.is_pytest(command) or re.match(_ONE_RUNNER, " ".join(command))
     if is_one_runner or any(case.outcome == "failed" or case.flaky for case in cases):
         return ""
-    return failure if intake.log.stat().st_size > LOG_END_BYTES else summaries.outer_failure(_end_of(intake.log))
+    return failure if intake.log.stat().st_size > LOG_END_BYTES else summaries.outer_failure(end)
 
 
 def _end_of(log: Path) -> str:
