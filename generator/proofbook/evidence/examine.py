@@ -140,4 +140,7 @@ def _blocks(stream: BinaryIO, start: bytes, size: int) -> Iterator[str]:
 
 
 def _last_summary(stream: BinaryIO, start: bytes, size: int) -> Summary | None:
-    return next(filter(None, map(summaries.last_summary, _blocks(stream, start, size))), None)
+    last = next(filter(None, map(summaries.last_summary, _blocks(stream, start, size))), None)
+    if last is None or last.failed:
+        return last
+    return summaries.failed_runner(_read(stream, start, max(size - summaries.LOG_END_BYTES, 0), size)) or last

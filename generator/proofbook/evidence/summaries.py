@@ -13,7 +13,10 @@ from msgspec.structs import astuple, replace
 from proofbook.evidence import tallies
 from proofbook.evidence.runners import RUNNERS, Runner
 from proofbook.evidence.terminal import plain_lines
+from proofbook.files import MB
 from proofbook.model.tests import Summary, Tally
+
+LOG_END_BYTES = 8 * MB  # how much of a log is searched for retries, for other runners, and for runs within runs
 
 # Most logs are settled by their tail, if enough of it lies above the summary to show that this is whole.
 _TAIL = 3000
@@ -113,11 +116,34 @@ def _failure(log: str, marks: list[_Mark]) -> str:
 
 def outer_failure(text: str) -> str:
     """The line of the first run that failed, less the runs that a test printed within a run that passed."""
-    # Where a test prints a run, that starts on the line of the outer run's dots.
-    log = re.sub(r"(?<=[^=\s])(?==++ test session starts)", "\n", plain_lines(_without_go_events(text)))
+    failures = _outer_failures(_unindented_marks(_with_runs_apart(text)))
+    return _one_line(failures[0].text) if failures else ""
+
+
+def failed_runner(text: str) -> Summary | None:
+    """The last run of a runner, if that failed. Another runner's pass does not make it good."""
+    log = _with_runs_apart(text.rpartition("===== roll test ")[2])
+    marks = _unindented_marks(log)
+    for name in dict.fromkeys(_suite_of(mark) for mark in _outer_failures(marks)):
+        own = [mark for mark in marks if _suite_of(mark) == name]
+        if any(mark.kind == "closes" for mark in own) and (said := _judged(log, own)) and said.failed:
+            return said
+    return None
+
+
+def _suite_of(mark: _Mark) -> str:
+    return _SUMS_UP.get(mark.runner.name, mark.runner.name)
+
+
+def _with_runs_apart(text: str) -> str:
+    """Where a test prints a run, that starts on the line of the outer run's dots."""
+    return re.sub(r"(?<=[^=\s])(?==++ test session starts)", "\n", plain_lines(_without_go_events(text)))
+
+
+def _outer_failures(marks: list[_Mark]) -> list[_Mark]:
     begun: list[tuple[_Mark, int]] = []  # the runs under way, each with the number of failures before it
     failures: list[_Mark] = []
-    for mark in _unindented_marks(log):
+    for mark in marks:
         own = [n for n, (start, _) in enumerate(begun) if start.runner is mark.runner]
         if mark.kind in ("opens", "runs"):
             is_new = re.match(_BANNER, mark.text) or not (own or re.match(_TELLS_OF_FAILURE, mark.text))
@@ -132,7 +158,7 @@ def outer_failure(text: str) -> str:
                 failures[before:] = [
                     f for f in failures[before:][-1:] if f.kind == "spoils" and f.runner is mark.runner
                 ]
-    return _one_line(failures[0].text) if failures else ""
+    return failures
 
 
 def _unindented_marks(log: str) -> list[_Mark]:
