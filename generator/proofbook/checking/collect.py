@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from proofbook.checking import attempts
 from proofbook.checking.code import Code
-from proofbook.checking.dating import Dating, gist_of
+from proofbook.checking.dating import Dating, gist_of, sighting_of
 from proofbook.checking.extracts import remembered
 from proofbook.checking.proofs import JudgeInput, is_picture
 from proofbook.checking.reruns import Reruns
@@ -26,7 +26,9 @@ from proofbook.store.card import CardStore
 from proofbook.store.ignoring import EVIDENCE_FOLDERS
 from proofbook.store.locate import Locator, Place
 from proofbook.store.manifest import captured_command, has_manifest
+from proofbook.store.recordings import RECORDING_ID, is_alias
 from proofbook.store.runs import Run, newest_finished
+from proofbook.store.sightings import Sighting
 
 
 class Evidence:
@@ -86,6 +88,14 @@ class Evidence:
             files.append(file := self._at(self.locator.locate(name, earlier)))
             self._by_citation[file.exhibit.path] = file
         return [file for file in files if not file.exhibit.recording]
+
+    def sightings(self) -> list[Sighting]:
+        """The supplied files of the run, and those that the map cites, unless a seal ties them to their code."""
+        cited = (c.path for claim in (self.store.map.claims if self.store.map else ()) for c in claim.evidence)
+        names = (*(self.locator.supplied_in(self.home) if self.home else ()), *filter(None, cited))
+        found = (self.fetch(name).exhibit for name in names if not (RECORDING_ID.search(name) or is_alias(name)))
+        places = [(self._places[exhibit.path], exhibit) for exhibit in found if exhibit.code]
+        return [sighting_of(p, e) for p, e in places if p.path and not (p.sealed and p.sealed.sha256 == e.sha256)]
 
     def stamp(self, exhibit: Exhibit) -> str:
         return stamp_of(self._places[exhibit.path])

@@ -1,7 +1,9 @@
-"""Which code a supplied file is tied to: the code as it was at the first attest that saw its results."""
+"""Which code a supplied file is tied to: the code as it was at the first command that saw its results."""
 
 import hashlib
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from proofbook.model.evidence import Exhibit
 from proofbook.store.card import CardStore
 from proofbook.store.locate import Place
 from proofbook.store.runs import Run
+from proofbook.store.sightings import Sighting, read_sightings
 
 LARGEST_COMPARED = 64 * files.MB  # of a larger file, only an exact copy is recognised
 
@@ -32,17 +35,30 @@ class Dating:
             return place.sealed.code
         # A check that is run again may well give the same bytes. Put into a new run, they are taken as new.
         is_in_open_run = run is not None and run.kind == "open" and run == self._home
-        for earlier in self._earlier:
-            if exhibit.sha256 in (earlier.sha256, earlier.source_sha256) or (exhibit.gist or None) == earlier.gist:
-                return self._code.now if is_in_open_run else earlier.code
-        if place.path and exhibit.size <= LARGEST_COMPARED and self._earlier:
-            data = place.path.read_bytes()
-            if earlier_file := next((e for e in self._earlier if _is_only_added_to(e, exhibit, data)), None):
-                return earlier_file.code
+        if same := _same(exhibit, self._earlier):
+            return self._first_seen(place, exhibit) if is_in_open_run else same.code
+        if shorter := _added_to(place, exhibit, self._earlier):
+            return shorter.code
         if run and run.kind != "open" and not self._store.record(run) and self._repo.exists:
             commit = last_commit_before(self._repo, run.time) if run.time else ""
             return None if self._repo.unknown and not commit else CodeState(commit)
-        return self._code.now
+        return self._first_seen(place, exhibit)
+
+    def _first_seen(self, place: Place, exhibit: Exhibit) -> CodeState | None:
+        """Today's code, unless a command has seen these results in this file, under this name or another."""
+        now = sighting_of(place, exhibit) if self._sightings and place.path else None
+        seen = [*self._sightings[now.run, now.exhibit.path], *self._sightings[now.run, now.saved]] if now else []
+        first = _same(exhibit, seen) or _added_to(place, exhibit, seen)
+        return first.code if first else self._code.now
+
+    @cached_property
+    def _sightings(self) -> defaultdict[tuple[str, str | int], list[Exhibit]]:
+        """By run and name, and by run and time."""
+        found: defaultdict[tuple[str, str | int], list[Exhibit]] = defaultdict(list)
+        for each in read_sightings(self._store.layout, self._store.card.id):
+            for key in (each.exhibit.path, each.saved):
+                found[each.run, key].append(each.exhibit)
+        return found
 
     @cached_property
     def _earlier(self) -> list[Exhibit]:
@@ -59,6 +75,24 @@ def gist_of(path: Path, exhibit: Exhibit) -> str:
     text = (data := path.read_bytes()).decode(encoding_of(data), errors="replace")
     text = _NO_RESULT.sub("", text) if exhibit.kind == "report" else text
     return hashlib.sha256(text.encode(errors="replace").translate(None, b" \t\r\n")).hexdigest()[:16]
+
+
+def sighting_of(place: Place, exhibit: Exhibit) -> Sighting:
+    assert place.path
+    known = Exhibit(exhibit.path, exhibit.kind, exhibit.sha256, exhibit.size, code=exhibit.code, gist=exhibit.gist)
+    return Sighting(place.run.name if place.run else "", place.path.stat().st_mtime_ns, known)
+
+
+def _same(exhibit: Exhibit, earlier: Sequence[Exhibit]) -> Exhibit | None:
+    copies = (e for e in earlier if exhibit.sha256 in (e.sha256, e.source_sha256) or (exhibit.gist or None) == e.gist)
+    return next(copies, None)
+
+
+def _added_to(place: Place, exhibit: Exhibit, earlier: Sequence[Exhibit]) -> Exhibit | None:
+    if not (earlier and place.path and exhibit.size <= LARGEST_COMPARED):
+        return None
+    data = place.path.read_bytes()
+    return next((each for each in earlier if each.size and _is_only_added_to(each, exhibit, data)), None)
 
 
 def _is_only_added_to(earlier: Exhibit, exhibit: Exhibit, data: bytes) -> bool:

@@ -17,6 +17,7 @@ from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
 from proofbook.steps.preview import preview
 from proofbook.steps.snapshot import Snapshot
+from proofbook.steps.supplied import tie_supplied
 from proofbook.store.writer import writing
 
 _DECLINED = {
@@ -53,6 +54,7 @@ def confirm(
         if declined := {ruling.id: why for ruling in rulings if (why := _DECLINED.get(ruling.status))}:
             claims = [old if old.ac in declined else new for old, new in zip(drafted, claims, strict=True)]
             judgement = preview(project, found, claims)
+        tie_supplied(found.evidence)
         writer.save_map(claims)
         offer_stores(project, [writer.store])
     return Confirmation(card, tuple(c.id for c in chosen if c.id not in declined), declined, judgement)

@@ -13,6 +13,7 @@ from proofbook.steps.offer import offer_stores
 from proofbook.steps.past import read_past
 from proofbook.steps.preview import preview
 from proofbook.steps.snapshot import Snapshot
+from proofbook.steps.supplied import tie_supplied
 from proofbook.store.writer import writing
 
 
@@ -29,6 +30,7 @@ def link_manual(project: Snapshot, card_id: str, number: int, how: str, *, by_pe
             _manual(claim, chosen, how, name, by_person) if criterion == chosen else claim
             for claim, criterion in zip(drafted, place(drafted, found.criteria), strict=True)
         ]
+        tie_supplied(found.evidence)
         writer.save_map(claims)
         offer_stores(project, [writer.store])
         return card, preview(project, found, claims)

@@ -1,6 +1,7 @@
-"""Which code was tested, when `verify` is given reports and no command."""
+"""Which code was tested, when a file or a report is supplied and no command shows it."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,15 +12,42 @@ from msgspec.structs import replace
 from proofbook import files
 from proofbook.checking import paths
 from proofbook.checking.code import Code
+from proofbook.checking.collect import Evidence
 from proofbook.checking.dating import gist_of
 from proofbook.git.history import find_commits
 from proofbook.model.change import CodeState
-from proofbook.model.evidence import Exhibit
+from proofbook.model.evidence import Exhibit, Recording
 from proofbook.steps.snapshot import Snapshot
+from proofbook.store.card import CardStore
+from proofbook.store.sightings import Sighting, read_sightings, write_sightings
 
 _Seen = list[tuple[frozenset[str], CodeState]]  # the reports' gists, and their code; newest first
 _MOST_SEEN, _MOST_NAMED = 20, 20
+_MOST_GONE = 50  # sightings of files that have gone or changed, and may be put back
 _OLDER = "older"  # as the version of a file: not the one that is there now
+
+
+def tie_supplied(evidence: Evidence) -> None:
+    """Note the code that a card's supplied files are seen with, so that an edit before the attest outdates them."""
+    _note(evidence.store, evidence.sightings())
+
+
+def tie_to_recording(evidence: Evidence, code: Code, recording: Recording) -> None:
+    """New files are of the code that the command tested. So are those that it wrote, though with the same bytes."""
+
+    def tied(seen: Sighting) -> Sighting:
+        is_new = seen.exhibit.code == code.now or recording.started.timestamp() <= seen.saved / 1e9 <= time.time()
+        return replace(seen, exhibit=replace(seen.exhibit, code=recording.code)) if is_new else seen
+
+    _note(evidence.store, [seen if recording.supplied else tied(seen) for seen in evidence.sightings()])
+
+
+def _note(store: CardStore, found: Sequence[Sighting]) -> None:
+    before = read_sightings(store.layout, store.card.id) if found else []
+    now = {(each.run, each.exhibit.path, each.exhibit.sha256): each for each in found}
+    gone = [each for each in before if (each.run, each.exhibit.path, each.exhibit.sha256) not in now]
+    if (every := [*now.values(), *gone[:_MOST_GONE]]) != before:
+        write_sightings(store.layout, store.card.id, every)
 
 
 def supplied_state(project: Snapshot, code: Code, now: CodeState, reports: Sequence[Path]) -> CodeState:
@@ -40,11 +68,13 @@ def supplied_state(project: Snapshot, code: Code, now: CodeState, reports: Seque
     return now
 
 
-def _saved_after(project: Snapshot, code: Code, time: float) -> list[str]:
+def _saved_after(project: Snapshot, code: Code, moment: float) -> list[str]:
     repo, worktree = project.repo, project.tree.worktree
     edited = (name for name in code.edits if name not in worktree.untracked or paths.is_new_code(name))
     # CI checks the code out after an earlier job has tested it.
-    is_checked_out_late = os.environ.get("CI") and all(c.time <= time for c in find_commits(repo, [repo.head]).values())
+    is_checked_out_late = os.environ.get("CI") and all(
+        c.time <= moment for c in find_commits(repo, [repo.head]).values()
+    )
     committed = () if is_checked_out_late else filter(code.counts, worktree.committed(repo.head) or ())
     saved = {name: repo.top / name for name in sorted({*edited, *committed}) if project.masker.mask(name) == name}
-    return [name for name, path in saved.items() if os.path.isfile(path) and path.lstat().st_mtime > time]
+    return [name for name, path in saved.items() if os.path.isfile(path) and path.lstat().st_mtime > moment]
