@@ -11,7 +11,7 @@ from proofbook.checking.judge import judge
 from proofbook.checking.proofs import UNKNOWN_FILES, JudgeInput
 from proofbook.model.cards import Criterion, Expectation, Spec
 from proofbook.model.change import Change, FileChange
-from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, FailedTest, Failures, Recording
+from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, FailedTest, Failures, Recording, UnshownTest
 from proofbook.model.tests import UNCLEAR, Case, Summary, Tally
 
 CRITERION = Criterion("FIX-1:AC1", 1, "It pays", "words")
@@ -102,6 +102,8 @@ REFUSALS = {
         given(command={"open_failures": (Failures("old", "", (FailedTest("bad", is_own=True),)),)}),
         "pass",
     ),
+    "test-left-out": (given(command={"unshown": (UnshownTest("a", CRITERION.hash, "left-out"),)}), "claimed"),
+    "test-switched-off": (given(command={"unshown": (UnshownTest("a", CRITERION.hash, "skipped"),)}), "claimed"),
     "test-unclear": (given(report(replace(SKIPPED, message=UNCLEAR)), cite={"tests": ("later",)}), "claimed"),
     "criterion-changed": (given(claim={"criterion": "older words"}), "stale"),
     "recording-stale": (given(log(outdated_by=("a.py",)), command={}), "stale"),

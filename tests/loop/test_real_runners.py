@@ -169,3 +169,16 @@ def test_a_property_names_a_criterion(box, runner):
     box.commit_all("Work that names no card")
     record(box, runner)
     assert box.attest().code == 0
+
+
+def test_a_test_that_a_filter_leaves_out_or_that_must_fail_is_no_proof(box, runner):
+    option, must_fail = {
+        Pytest: ("-k", "@pytest.mark.xfail\ndef test_ac2_declined(): pass\n"),
+        Vitest: ("-t", "test.fails('ac2 declined', () => expect(1).toBe(2))\n"),
+        Jest: ("-t", "test.failing('ac2 declined', () => expect(1).toBe(2))\n"),
+    }[type(runner)]
+    write_tests(box, runner, runner.test("ac1 cash"), runner.test("ac1 card"), must_fail)
+    box.run("record", CARD, "--ac", 1, "--junit", "r.xml", "--", *runner.command, option, "cash")
+    assert box.attest().statuses[0] == "claimed"
+    record(box, runner)
+    assert box.attest().statuses == ["pass-with-evidence", "claimed"]

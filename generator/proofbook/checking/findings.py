@@ -122,6 +122,18 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "`{tests}` was skipped.",
         "Make the test run and record it again, or cite only tests that ran.",
     ),
+    "test-left-out": (
+        "evidence-unusable",
+        "`{tests}` names this criterion, and no recording shows that it ran.",
+        "Record a command that runs it, with `--ac {n}` or a test report. If it cannot run here, give it a condition "
+        "that skips it. If it is another card's, put that card's id in its name.",
+    ),
+    "test-switched-off": (
+        "evidence-unusable",
+        "`{tests}` names this criterion, and is marked to be skipped or to fail. No other test of it is seen to pass.",
+        "Take the mark off and record the command again. If the test does run here, record it with a test report, or "
+        "with the runner's `-v`.",
+    ),
     "test-unclear": (
         "evidence-unusable",
         "`{tests}` may not have run. {why}",

@@ -25,6 +25,12 @@ class FirstRecorded:
         found = sorted([*self._tests.get(case.name, ()), *self._tests.get(full_name(case), ())], key=lambda e: e[0])
         return next((card for _, card, test, run in found if self._is_meant(case, test, run)), None)
 
+    def of_others(self, card: str) -> list[Case]:
+        """The tests that another card recorded first."""
+        first = {(test.test, test.suite): owner for found in self._tests.values() for _, owner, test, _ in found[::-1]}
+        others = (key for key, owner in first.items() if owner != card)
+        return [Case(name.removeprefix(f"{suite}::"), "passed", suite) for name, suite in others]
+
     @cached_property
     def _tests(self) -> dict[str, Sequence[tuple[int, str, NamedTest, Path]]]:
         """A test's name as it was cited -> each card that recorded it, oldest first."""

@@ -13,6 +13,7 @@ from proofbook.checking.findings import as_signed, finding, listed
 from proofbook.checking.proofs import JudgeInput, Objection, is_before_picture, is_picture, weigh
 from proofbook.checking.requirements import requirements
 from proofbook.checking.uncited import set_aside_commands, uncited_findings
+from proofbook.checking.unshown import unshown_tests
 from proofbook.model.cards import Criterion, Spec
 from proofbook.model.evidence import Claim
 from proofbook.model.verdict import POSITIVE, Finding, Judgement, Proof, Ruling, Status
@@ -101,6 +102,8 @@ def _rule(spec: Spec, criterion: Criterion, claim: Claim, given: JudgeInput) -> 
     objections = [objection for proof, objection in weighed if objection and not _excused(proof, proofs, claim, given)]
     if status in POSITIVE and claim.criterion not in ("", criterion.hash):
         objections.insert(0, ("criterion-changed", {}))
+    if status in POSITIVE and not (objections or check):
+        objections += unshown_tests(spec, criterion, proofs, given)
     proving = [c for c, proof in zip(claim.evidence, proofs, strict=True) if _proves(proof, status, given)]
     if proving and all(each.cannot_fail for each in proving) and not (objections or check or status == "fail"):
         objections.append(("empty-proof", {"checks": listed(list(dict.fromkeys(c.cannot_fail for c in proving)))}))

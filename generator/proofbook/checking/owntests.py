@@ -76,6 +76,9 @@ class OwnTests:
             return first == card
         return path is not None and not self._is_by_another_card(case, path)
 
+    def recorded_by_others(self, card: str) -> list[Case]:
+        return self._recorded.of_others(card)
+
     @cached_property
     def _removed(self) -> list[str]:
         files = self._change.files

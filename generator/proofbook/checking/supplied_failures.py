@@ -56,7 +56,9 @@ def settle(
         named = {link.criterion for link in failing if link in by_tests}
         if (owed := evidence.sealed_against(exhibit)) is None:
             # roll keeps the logs of all its attempts, and its map says which of them count.
-            owed = named if evidence.is_rolls(exhibit) else _against(linked[exhibit.path], cited[exhibit.path], by_tests)
+            owed = (
+                named if evidence.is_rolls(exhibit) else _against(linked[exhibit.path], cited[exhibit.path], by_tests)
+            )
         answered = {name for name in owed if answers.has(exhibit, name, is_by_tests=name in named)}
         answered |= (named - owed) & proven
         if left := sorted({WHOLE_CARD, *(each.hash for each in criteria)}.intersection(owed) - answered):

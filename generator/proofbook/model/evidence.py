@@ -16,6 +16,8 @@ PYTEST_REPORT = "{pytest}"  # the report that we ask of plain pytest
 PRINTED_REPORT = "{stdout}"  # a command's standard output, where that is a report
 WHOLE_CARD = ""  # in place of a criterion's hash
 
+# `uncounted`: the output names no tests, and too few passed for all of a criterion's to be among them.
+Absence = Literal["skipped", "left-out", "uncounted"]
 ExhibitKind = Literal["report", "log", "picture", "video", "file"]
 Fault = Literal[
     "", "absent", "empty", "corrupt", "bad-picture", "outside", "not-evidence", "file-list", "too-large", "changed"
@@ -62,6 +64,14 @@ class NamedTest(Struct, frozen=True):
     criterion: str  # hash
     report: str
     suite: str = ""
+
+
+class UnshownTest(Struct, frozen=True, array_like=True):
+    """A test in the card's source that names a criterion, and that a recording does not show passing."""
+
+    name: str  # with its file
+    criterion: str  # hash
+    why: Absence
 
 
 class Log(Struct, frozen=True, omit_defaults=True):
@@ -171,6 +181,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     flaky: tuple[str, ...] = ()  # tests that the runner's output shows to have passed on a retry
     skipped: dict[int, str] = {}  # with no report: by criterion number, a line of a skip where none shows a pass
     empty_tests: str = ""  # of a command that was given criteria: its tests, if none of them can fail
+    unshown: tuple[UnshownTest, ...] = ()
     replace: bool = False
     open_failures: tuple[Failures, ...] = ()  # its own, and those of the recordings that it knew, which then drop them
     lists_failures: bool = False  # each of its own failures went into `open_failures`

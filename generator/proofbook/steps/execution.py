@@ -22,6 +22,7 @@ from proofbook.evidence import dry_runs, pytest_command, summaries, verbose
 from proofbook.evidence.capture import capture
 from proofbook.evidence.examine import examine
 from proofbook.evidence.printed import PrintedReport
+from proofbook.evidence.summaries import LOG_END_BYTES
 from proofbook.model.evidence import FRESH_REPORT, PRINTED_REPORT, PYTEST_REPORT, Examined, Recording
 from proofbook.model.settings import Policy
 from proofbook.model.tests import Case
@@ -31,7 +32,6 @@ from proofbook.steps.intake import Intake, Watch, log_name
 from proofbook.store.recordings import new_id
 
 MOST_FAILURES_NAMED = 20
-LOG_END_BYTES = 8 * files.MB  # how much of a log is searched for retries, and for runs within runs
 
 _PACKAGE_FILES = (
     "package.json",
@@ -62,6 +62,7 @@ class Execution(Struct, frozen=True):
     recording: Recording  # with no criteria yet
     intake: Intake
     log: Examined
+    end: str  # of the log
     retried: Sequence[str]  # tests that the output shows to have been tried again
     printed: Sequence[Case]  # with no report: the lines of results that have a criterion's number
 
@@ -161,9 +162,9 @@ def execute(
             hashes={path: files.fingerprint(intake.folder / path)[0] for path in intake.stored},
         )
         if intake.reports:
-            yield Execution(recording, intake, output, summaries.retried_tests(end), ())
+            yield Execution(recording, intake, output, end, summaries.retried_tests(end), ())
         else:
-            yield Execution(recording, intake, output, (), verbose.numbered_results(end))
+            yield Execution(recording, intake, output, end, (), verbose.numbered_results(end))
 
 
 def _with_reports(invocation: Invocation, spare: str) -> tuple[Sequence[str], Sequence[str]]:

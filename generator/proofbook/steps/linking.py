@@ -8,11 +8,14 @@ from msgspec.structs import replace
 from proofbook.checking import attempts, extracts, naming, open_failures
 from proofbook.checking.citing import function_name, shortest_names
 from proofbook.checking.collect import as_recorded, failed_rows, stamp_of
+from proofbook.checking.defined_tests import DefinedTests, Shown
 from proofbook.checking.empty_proofs import empty_tests
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.requirements import DECLARED_COMMANDS
 from proofbook.errors import ProofbookError
+from proofbook.evidence import summaries
 from proofbook.evidence.examine import examine
+from proofbook.evidence.logged_tests import logged_tests
 from proofbook.model.cards import Card, Criterion, Spec
 from proofbook.model.evidence import Exhibit, NamedTest, Recording
 from proofbook.model.tests import Case
@@ -66,7 +69,7 @@ def with_tests(
 ) -> Recording:
     """With the tests that name the card's criteria, those that passed only on a retry, and those still failing."""
     claims = store.map.claims if store.map else ()
-    known = naming.known_bindings(criteria, claims, store.recordings, rebind=True)
+    known = _bindings(store, criteria)
     named: list[NamedTest] = []
     for path, cases in execution.intake.reports.items():
         suites = dict(zip(shortest_names(cases), (case.suite for case in cases), strict=True))
@@ -95,6 +98,17 @@ def with_skips(
     return replace(recording, skipped={t.number: t.test for t in reversed(skips) if t.number not in passed})
 
 
+def with_unshown(recording: Recording, execution: Execution, store: CardStore, defined: DefinedTests) -> Recording:
+    """With the tests in the card's source that name a criterion, and that this run does not show passing."""
+    if not defined.may_be_any:
+        return recording
+    reported = [case for cases in execution.intake.reports.values() for case in cases]
+    cases = reported or logged_tests(execution.intake.log)
+    tallies = [run.tally for run in summaries.closed_runs(execution.end)]
+    shown = Shown(cases, execution.printed, tallies, is_report=bool(reported))
+    return replace(recording, unshown=defined.unshown(shown, _bindings(store, defined.criteria)))
+
+
 def with_counts(recording: Recording, execution: Execution, store: CardStore) -> Recording:
     ran = sum(case.outcome != "skipped" for cases in execution.intake.reports.values() for case in cases)
     counted = attempts.counted(attempts.settled([*store.recordings, recording]))
@@ -121,6 +135,10 @@ def extracts_of(recording: Recording, execution: Execution, masker: Masker) -> t
         )
         found.append(exhibit)
     return tuple(found)
+
+
+def _bindings(store: CardStore, criteria: Sequence[Criterion]) -> naming.Bindings:
+    return naming.known_bindings(criteria, store.map.claims if store.map else (), store.recordings, rebind=True)
 
 
 def _is_given(recording: Recording, store: CardStore) -> bool:

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from proofbook.checking import attempts, naming
 from proofbook.checking.assess import code_of
 from proofbook.checking.code import Code, tested_state
+from proofbook.checking.collect import Evidence
+from proofbook.checking.defined_tests import DefinedTests
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.findings import listed
 from proofbook.checking.owntests import OwnTests
@@ -30,7 +32,7 @@ from proofbook.steps.open_files import mask_supplied
 from proofbook.steps.past import Past, read_past
 from proofbook.steps.saved import SavedFiles
 from proofbook.steps.snapshot import Snapshot, take_snapshot
-from proofbook.steps.supplied import supplied_state
+from proofbook.steps.supplied import supplied_state, tie_to_recording
 from proofbook.store.card import CardStore
 from proofbook.store.runs import run_variables
 from proofbook.store.writer import writing
@@ -138,17 +140,23 @@ def _finish(
         state = _tested(after, started.code, execution, next((r.code for r in ended), None))
         attachments = {**recording.attachments, **({"": saved} if saved else {})}
         recording = replace(recording, code=state, attachments=attachments, replace=request.replace)
-        if any(execution.intake.reports.values()):
+        has_cases = any(execution.intake.reports.values())
+        if has_cases or execution.log.exhibit.summary:
             known, criteria = after.catalog.ids, spec.criteria if spec else ()
             now = code_of(after.tree, store, spec)
             change = with_all_uncommitted(change_of(card, past, now), now)
             tests = OwnTests(after.repo, known, change, past.first_recorded)
             namer = naming.Namer(card.id, known, criteria, tests.owns)
-            recording = linking.with_tests(recording, execution, store, criteria, namer, tests)
-        elif execution.printed and spec:
+            if has_cases:
+                recording = linking.with_tests(recording, execution, store, criteria, namer, tests)
+            defined = DefinedTests(card.id, criteria, namer, tests, after.masker)
+            recording = linking.with_unshown(recording, execution, store, defined)
+        if execution.printed and spec:
             recording = linking.with_skips(recording, execution.printed, card, spec, after.catalog.ids)
         recording = linking.with_supplied_files(linking.with_counts(recording, execution, store), store)
         recording = replace(recording, exhibits=linking.extracts_of(recording, execution, after.masker))
+        evidence = Evidence(store, spec, store.chosen_run(None), started.code, after.repo, after.masker)
+        tie_to_recording(evidence, started.code, recording)
         shutil.copytree(execution.intake.folder, staged, dirs_exist_ok=True)
         writer.add_recording(writer.open_run(store.chosen_run(None)), recording, Path(staged))
         writer.keep_if_failed(recording, has_failed=attempts.is_failure(recording))

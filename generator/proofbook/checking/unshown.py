@@ -1,0 +1,30 @@
+"""Holds a criterion's recordings together against the tests that its source defines."""
+
+from collections.abc import Iterator, Sequence
+
+from proofbook.checking.binding import lineage
+from proofbook.checking.findings import listed
+from proofbook.checking.proofs import JudgeInput, Objection
+from proofbook.model.cards import Criterion, Spec
+from proofbook.model.verdict import Proof
+
+
+def unshown_tests(spec: Spec, criterion: Criterion, proofs: Sequence[Proof], given: JudgeInput) -> Iterator[Objection]:
+    """Suites may be recorded one by one, so a test is missing only if each run of tests that is cited lacks it."""
+    exhibits = (given.files[proof.path].exhibit for proof in proofs if proof.path and proof.result == "passed")
+    runs = {exhibit.recording: given.recording_of(exhibit) for exhibit in exhibits if exhibit.tally or exhibit.summary}
+    recordings = [recording for recording in runs.values() if recording and recording.unshown]
+    if not runs or len(recordings) < len(runs):
+        return
+    follows = lineage((r.criteria for r in given.recordings), [each.hash for each in spec.criteria])
+    lacking = [
+        {test.name: test.why for test in r.unshown if follows.get(test.criterion, test.criterion) == criterion.hash}
+        for r in recordings
+    ]
+    missing = [name for name in lacking[0] if all(name in each for each in lacking)]
+    left_out = [name for name in missing if all(each[name] != "skipped" for each in lacking)]
+    unnamed = sum(r.ran for r, each in zip(recordings, lacking, strict=True) if "uncounted" in each.values())
+    if len(left_out) > unnamed:
+        yield "test-left-out", {"tests": listed(left_out)}
+    elif missing and not left_out:
+        yield "test-switched-off", {"tests": listed(missing)}
