@@ -187,3 +187,10 @@ def test_go_does_not_hide_a_skip_without_its_verbose_flag(box):
     for flag in ("-v", "-json"):
         record(box, "go", "test", flag, "./...", options=(*AC, "--replace"))
         assert causes(box) == []
+
+
+def test_a_test_that_failed_before_it_was_left_out_waits_for_a_person(box):
+    python(box, f"{ONE}def test_ac1_full_again(): assert False\n")
+    box.run("record", CARD, "--", *PYTEST)
+    record(box, *PYTEST, "-k", "not again", options=["--replace"])
+    assert box.attest().rules == {"test-removed"}

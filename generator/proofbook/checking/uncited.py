@@ -30,17 +30,25 @@ def set_aside_commands(given: JudgeInput, rulings: Sequence[Ruling]) -> dict[str
     return {name: tuple(dict.fromkeys(commands)) for name, commands in found.items()}
 
 
-def _removed_tests(given: JudgeInput) -> Iterator[Finding]:
-    lists = attempts.open_failures(given.recordings)
-    recorded = (test for failures in lists for test in failures.tests)
+def still_failed(given: JudgeInput) -> list[tuple[str, str, str]]:
+    """The name, suite and file of each of the card's tests that failed, and has not passed since."""
+    recorded = (test for failures in attempts.open_failures(given.recordings) for test in failures.tests)
     supplied = (test for file in given.files.values() for test in file.exhibit.open_tests)
-    if gone := sorted({(t.name, t.suite, t.file) for t in (*recorded, *supplied) if t.is_own}):
+    return sorted({(t.name, t.suite, t.file) for t in (*recorded, *supplied) if t.is_own})
+
+
+def shrunk_commands(given: JudgeInput) -> dict[str, int]:
+    """Those that failed and now pass with fewer tests, each with how many it ran then."""
+    lists, green = attempts.open_failures(given.recordings), attempts.passing_commands(given.recordings)
+    return dict(sorted((command, f.ran) for f in lists if f.ran and (command := green.get(f.identity, f.command))))
+
+
+def _removed_tests(given: JudgeInput) -> Iterator[Finding]:
+    if gone := still_failed(given):
         # An approval is bound to the facts, and `listed` gives only the first names.
         digest = hashlib.sha256(repr(gone).encode()).hexdigest()[:12]
         yield finding("failed-test-removed", given.card, tests=listed([name for name, _, _ in gone]), digest=digest)
-    green = attempts.passing_commands(given.recordings)
-    counts = sorted((command, f.ran) for f in lists if f.ran and (command := green.get(f.identity, f.command)))
-    for command, ran in dict(counts).items():
+    for command, ran in shrunk_commands(given).items():
         yield finding("fewer-tests", given.card, command=command, ran=str(ran))
 
 

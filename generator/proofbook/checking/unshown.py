@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from proofbook.checking.binding import lineage
 from proofbook.checking.findings import listed
 from proofbook.checking.proofs import JudgeInput, Objection
+from proofbook.checking.uncited import shrunk_commands, still_failed
 from proofbook.model.cards import Criterion, Spec
 from proofbook.model.verdict import Proof
 
@@ -14,14 +15,17 @@ def unshown_tests(spec: Spec, criterion: Criterion, proofs: Sequence[Proof], giv
     exhibits = (given.files[proof.path].exhibit for proof in proofs if proof.path and proof.result == "passed")
     runs = {exhibit.recording: given.recording_of(exhibit) for exhibit in exhibits if exhibit.tally or exhibit.summary}
     recordings = [recording for recording in runs.values() if recording and recording.unshown]
-    if not runs or len(recordings) < len(runs):
+    # A test that failed and was then left out is for a person to decide on, and has its own finding.
+    if not runs or len(recordings) < len(runs) or shrunk_commands(given):
         return
+    failed = [name for name, _, _ in still_failed(given)]
     follows = lineage((r.criteria for r in given.recordings), [each.hash for each in spec.criteria])
     lacking = [
         {test.name: test.why for test in r.unshown if follows.get(test.criterion, test.criterion) == criterion.hash}
         for r in recordings
     ]
     missing = [name for name in lacking[0] if all(name in each for each in lacking)]
+    missing = [name for name in missing if not any(name.rpartition("::")[2] in each for each in failed)]
     left_out = [name for name in missing if all(each[name] != "skipped" for each in lacking)]
     unnamed = sum(r.ran for r, each in zip(recordings, lacking, strict=True) if "uncounted" in each.values())
     if len(left_out) > unnamed:
