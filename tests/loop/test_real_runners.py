@@ -173,9 +173,9 @@ def test_a_property_names_a_criterion(box, runner):
 
 def test_a_test_that_a_filter_leaves_out_or_that_must_fail_is_no_proof(box, runner):
     option, must_fail = {
-        Pytest: ("-k", "@pytest.mark.xfail\ndef test_ac2_declined(): pass\n"),
-        Vitest: ("-t", "test.fails('ac2 declined', () => expect(1).toBe(2))\n"),
-        Jest: ("-t", "test.failing('ac2 declined', () => expect(1).toBe(2))\n"),
+        Pytest: ("-k", "@pytest.mark.xfail\ndef test_ac2_declined(): assert AMOUNT\n"),
+        Vitest: ("-t", "test.fails('ac2 declined', () => expect(AMOUNT).toBe(2))\n"),
+        Jest: ("-t", "test.failing('ac2 declined', () => expect(AMOUNT).toBe(2))\n"),
     }[type(runner)]
     write_tests(box, runner, runner.test("ac1 cash"), runner.test("ac1 card"), must_fail)
     box.run("record", CARD, "--ac", 1, "--junit", "r.xml", "--", *runner.command, option, "cash")

@@ -18,16 +18,19 @@ NODE = ("node", "--test")
 NODE_REPORT = (*NODE, "--test-reporter=junit")
 CAUSES = {"test-left-out": "no recording shows that it ran", "test-switched-off": "is marked to be skipped"}
 AC = ("--ac", 1)
-ONE, TWO = "def test_ac1_full(): pass\n", "def test_ac1_full_again(): pass\n"
+ONE, TWO = "def test_ac1_full(): assert sys.path\n", "def test_ac1_full_again(): assert sys.path\n"
 ELSEWHERE = "@pytest.mark.skipif(sys.platform != 'none', reason='elsewhere')\n"
 
 
 def python(box, source, name="test_refund.py"):
-    box.write(name, f"import sys, pytest\ndef test_other(): pass\n{source}")
+    box.write(name, f"import sys, pytest\ndef test_other(): assert sys.path\n{source}")
 
 
 def script(box, source):
-    box.write("refund.test.mjs", f"import {{ test, describe }} from 'node:test'\ntest('other', () => {{}})\n{source}\n")
+    box.write(
+        "refund.test.mjs",
+        f"import {{ test, describe }} from 'node:test'\nimport {{ cwd }} from 'node:process'\ntest('other', () => {{}})\n{source}\n",
+    )
 
 
 def record(box, *command, options=(), card=CARD):
@@ -53,7 +56,7 @@ def card(box):
         ELSEWHERE + ONE,
         "def test_ac1_full():\n    pytest.skip()\n",
         "@pytest.mark.xfail\ndef test_ac1_full():\n    assert False\n",
-        "@pytest.mark.skip\nclass TestAC1:\n    def test_full(self): pass\n",
+        "@pytest.mark.skip\nclass TestAC1:\n    def test_full(self): assert sys.path\n",
     ],
 )
 def test_a_quiet_suite_does_not_prove_a_criterion_whose_only_test_is_skipped(box, source):
@@ -87,7 +90,7 @@ def test_a_test_that_was_left_out_must_be_run_by_some_command(box, command, opti
 @pytest.mark.parametrize("command", [PYTEST, QUIET])
 def test_suites_may_be_recorded_one_after_another(box, command):
     for name in ("test_a.py", "test_b.py"):
-        box.write(name, ONE)
+        box.write(name, f"import sys\n{ONE}")
     record(box, *command, "test_a.py", options=AC)
     assert causes(box) == ["test-left-out"]
     record(box, *command, "test_b.py", options=AC)
@@ -98,13 +101,13 @@ def test_suites_may_be_recorded_one_after_another(box, command):
 def test_skips_beside_a_pass_helpers_comments_and_tables_do_no_harm(box, command):
     python(
         box,
-        f"{ELSEWHERE}{TWO}# def test_ac1_old(): pass\n"
-        "@pytest.mark.parametrize('n', [1, 2])\ndef test_ac1_rows(n): pass\n"
-        "@pytest.fixture\ndef test_ac1_data(): pass\n"
-        "class Shared:\n    def test_ac1_shared(self): pass\n"
-        "if sys.platform == 'none':\n    def test_ac1_there(): pass\n",
+        f"{ELSEWHERE}{TWO}# def test_ac1_old(): assert sys.path\n"
+        "@pytest.mark.parametrize('n', [1, 2])\ndef test_ac1_rows(n): assert sys.path\n"
+        "@pytest.fixture\ndef test_ac1_data(): assert sys.path\n"
+        "class Shared:\n    def test_ac1_shared(self): assert sys.path\n"
+        "if sys.platform == 'none':\n    def test_ac1_there(): assert sys.path\n",
     )
-    box.write("tests/helpers.py", "def test_ac1_helper(): pass\n")
+    box.write("tests/helpers.py", "def test_ac1_helper(): assert sys.path\n")
     record(box, *command, options=AC)
     assert causes(box) == []
 
@@ -131,7 +134,11 @@ def test_a_test_that_is_expected_to_fail_proves_nothing_by_passing(box):
 @pytest.mark.parametrize("known_by", ["commit", "recording", "id"])
 def test_another_cards_test_in_the_same_file_is_not_asked_for(box, known_by):
     box.card(["Another"], card=OTHER)
-    theirs = "def test_us_pay_002_ac1(): pass\n" if known_by == "id" else "def test_ac1_theirs(): pass\n"
+    theirs = (
+        "def test_us_pay_002_ac1(): assert sys.path\n"
+        if known_by == "id"
+        else "def test_ac1_theirs(): assert sys.path\n"
+    )
     python(box, theirs)
     if known_by == "commit":
         box.commit_all(f"{OTHER}: work")
@@ -153,22 +160,22 @@ def test_a_check_that_runs_no_tests_is_not_held_to_them(box):
 @pytest.mark.parametrize(
     ("source", "words", "is_proven"),
     [
-        ("test('leaves', () => process.exit(0))\ntest('AC1 full', () => {})", (), False),
-        ("test.only('AC1 full', () => {})\ntest('AC1 full again', () => {})", ("--test-only",), False),
-        ("test('AC1 full', () => {})\ntest('AC1 again', () => {})", ("--test-name-pattern=full",), False),
-        ("describe('AC1', () => { test.skip('full', () => {}) })", (), False),
+        ("test('leaves', () => process.exit(0))\ntest('AC1 full', () => cwd())", (), False),
+        ("test.only('AC1 full', () => cwd())\ntest('AC1 full again', () => cwd())", ("--test-only",), False),
+        ("test('AC1 full', () => cwd())\ntest('AC1 again', () => cwd())", ("--test-name-pattern=full",), False),
+        ("describe('AC1', () => { test.skip('full', () => cwd()) })", (), False),
         (
-            "describe('AC1', () => { test('full', () => {}); test('there', {skip: true}, () => {}) })",
+            "describe('AC1', () => { test('full', () => cwd()); test('there', {skip: true}, () => cwd()) })",
             (),
             True,
         ),
         (
-            "for (const n of [1, 2]) test(`AC1 row ${n}`, () => {})\nconst unused = () => test('AC1 x', () => {})",
+            "for (const n of [1, 2]) test(`AC1 row ${n}`, () => cwd())\nconst unused = () => test('AC1 x', () => cwd())",
             (),
             True,
         ),
-        ("test('AC1: it\\'s \"full\" <é>', () => {})", (), True),
-        ("test('AC1 full', async (t) => { await t.test('cash', () => {}) })", (), True),
+        ("test('AC1: it\\'s \"full\" <é>', () => cwd())", (), True),
+        ("test('AC1 full', async (t) => { await t.test('cash', () => cwd()) })", (), True),
     ],
 )
 def test_node_proves_only_what_it_ran(box, command, source, words, is_proven):
@@ -180,7 +187,10 @@ def test_node_proves_only_what_it_ran(box, command, source, words, is_proven):
 @needs_go
 def test_go_does_not_hide_a_skip_without_its_verbose_flag(box):
     box.write("go.mod", "module till\n")
-    for body, expected in (("t.Skip()", ["test-switched-off"]), ('t.Run("in cash", func(t *testing.T) {})', [])):
+    for body, expected in (
+        ("t.Skip()", ["test-switched-off"]),
+        ('t.Run("in cash", func(t *testing.T) { println(testing.Short()) })', []),
+    ):
         box.write("till_test.go", f'package till\nimport "testing"\nfunc TestAC1Full(t *testing.T) {{ {body} }}\n')
         record(box, "go", "test", "./...", options=AC)
         assert causes(box) == expected
