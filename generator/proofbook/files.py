@@ -1,6 +1,5 @@
 """Reading text within limits, and writing files whole or not at all."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
@@ -14,6 +13,24 @@ MB = 1024 * 1024
 TEMPORARY_SUFFIX = ".proofbook-tmp"
 
 _LONGEST_STEM = 50  # characters, so that a temporary name fits in 255 bytes
+
+
+class RealPaths:
+    """As `os.path.realpath`, but each folder is resolved once."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, str] = {}
+
+    def of(self, path: str | Path) -> str:
+        folder, name = os.path.split(path)
+        if name in ("", ".", "..") or os.path.islink(path) or os.name == "nt":  # Windows has junctions too
+            return os.path.realpath(path)
+        return os.path.join(self.of_folder(folder), name)
+
+    def of_folder(self, folder: str) -> str:
+        if folder not in self._folders:
+            self._folders[folder] = self.of(folder)
+        return self._folders[folder]
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -93,6 +110,8 @@ def append_line(path: Path, line: str) -> None:
 
 def fingerprint(path: Path) -> tuple[str, int]:
     """A file's SHA-256 and size."""
+    import hashlib
+
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest(), stream.tell()
 

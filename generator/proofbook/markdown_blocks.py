@@ -24,36 +24,40 @@ _MARKS = {
 }
 _DRAWN_LINE = re.compile(r"\n[-=*_+>.)\d \t]++(?=\n)")  # `---` or `===`, also within a list or a quote
 _RULES_OF_DRAWN_LINES = ("hr", "lheading")
-_RARE_RULES = frozenset((*_MARKS, *_RULES_OF_DRAWN_LINES))
+_RARE_MARK = re.compile("|".join((*(re.escape(m) for marks in _MARKS.values() for m in marks), _DRAWN_LINE.pattern)))
+_PASSAGE_END = re.compile(r"\n\n(?=\S)")  # only a fence or a comment goes on past it
+_WRAPPED_LINE = re.compile(r"\n(?<=\S\n) ++(?=`?[^\W\d])")  # the indent of one, which makes no code of it
 
 
 class ParsedText(Struct, frozen=True):
-    """Shared between its readers, so none may change a token."""
-
     tokens: Sequence[Token]  # of blocks; `inline_tokens` parses the words in one
     env: dict[str, Any]  # the links that are defined once and used by name
     unclosed: int | None = None  # the line of an opener that is left open, when more than `MOST_UNCLOSED` are
 
 
-_last_outline: dict[str, ParsedText] = {}
-
-
 def parse(text: str) -> ParsedText:
-    return _last_outline.get(text) or _parse(text, _idle_rules(text))
+    return _parse(text, _idle_rules(text))
 
 
 def outline(text: str) -> ParsedText:
     """For a reader of headings, code, comments, tables and rules. Lists and paragraphs may be left out."""
-    idle = _idle_rules(text)
-    if idle == _RARE_RULES:
-        # Then no line changes the meaning of another, and only headings and quotes need the parser.
-        marked = (line if "#" in line or ">" in line else "" for line in text.split("\n"))
-        return _parse("\n".join(marked), idle | {"list"})
-    # A spec's page is made right after its criteria are read, and needs no second parse.
-    parsed = _parse(text, idle)
-    _last_outline.clear()
-    _last_outline[text] = parsed
-    return parsed
+    lines: list[str] = []
+    follows_rare_block = False
+    for passage in _PASSAGE_END.split(text):
+        own = passage.split("\n")
+        if not (is_rare := _may_hold_rare_block(passage)):
+            # No line here changes the meaning of another. The first may end a block that was left open.
+            kept = int(follows_rare_block)
+            own[kept:] = (line if "#" in line or ">" in line else "" for line in own[kept:])
+        lines += (*own, "")
+        follows_rare_block = is_rare
+    return parse("\n".join(lines[:-1]))
+
+
+def _may_hold_rare_block(passage: str) -> bool:
+    if "    " in passage and "#" not in passage and ">" not in passage:
+        passage = _WRAPPED_LINE.sub("\n", passage)
+    return _RARE_MARK.search(f"\n{passage}\n") is not None
 
 
 def inline_tokens(words: str, env: dict[str, Any]) -> list[Token]:

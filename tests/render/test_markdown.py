@@ -97,21 +97,18 @@ def test_switching_off_idle_rules_changes_no_block(text):
     assert shape(markdown_blocks.parse(text).tokens) == shape(MarkdownIt("js-default").parse(text + "\n"))
 
 
-@given(st.lists(st.sampled_from(["- a", "1. b #1", "  - c", "> f", "# g", "  ## h", "> # i", "j", ""])).map("\n".join))
-def test_an_outline_has_every_heading_of_the_whole_parse(text):
-    def headings(tokens):
-        return [(token.map, token.tag) for token in tokens if token.type == "heading_open"]
-
-    assert headings(markdown_blocks.outline(text).tokens) == headings(MarkdownIt("js-default").parse(text))
+LINES = ["- a", "1. b #1", "100. c", "  - c", "     - d", "> f", "# g", "  ## h", "> # i", "j", "", "", "", "    k"]
+LINES += ["      `l`", "    m #2", "-     n", "-", "```", "  ```", "- ```", "<!--", "-->", "---", "| o |", "|-|", "\tp"]
 
 
-def test_a_page_reuses_the_parse_that_gave_the_criteria_and_leaves_it_as_it_was():
-    text = "## Refunds\n\n| a |\n|-:|\n| 1 |\n\n- [x] one\n\n```sh\nls\n```"
-    alone = shown(text, anchor="spec")
-    parsed = markdown_blocks.outline(text)
-    before = [token.as_dict() for token in parsed.tokens]
-    assert markdown_blocks.parse(text) is parsed and shown(text, anchor="spec") == alone
-    assert [token.as_dict() for token in parsed.tokens] == before
+@settings(max_examples=300, derandomize=True)
+@given(st.lists(st.sampled_from(LINES), max_size=12).map("\n".join))
+def test_an_outline_has_every_heading_row_rule_comment_and_piece_of_code_of_the_whole_parse(text):
+    def marked(parsed):
+        kinds = ("heading_open", "fence", "code_block", "html_block", "tr_open", "hr")
+        return [(token.type, token.map, token.tag) for token in parsed.tokens if token.type in kinds]
+
+    assert marked(markdown_blocks.outline(text)) == marked(markdown_blocks.parse(text))
 
 
 def test_a_fence_that_is_never_closed_hides_nothing_on_the_page_either():

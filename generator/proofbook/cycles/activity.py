@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from proofbook.cycles.cycle import Background, CycleReading
+from proofbook.cycles.cycle import Background, CycleReading, reported_commits
 from proofbook.cycles.notes import by_card, notes_in, read_notes
 from proofbook.cycles.runtime import runtime_of
 from proofbook.cycles.trails import Sorter, Trail
@@ -70,7 +70,8 @@ class Activity:
         self._recent: tuple[str, list[CycleReading]] = ("", [])
 
     def commit_hashes(self, card_id: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(commit for reading in self._readings(card_id) for commit in reading.commit_hashes))
+        trails = self._by_card.get(card_id.upper(), ())
+        return tuple(dict.fromkeys(commit for trail in trails for commit in reported_commits(trail)))
 
     def signals(self, card_id: str) -> tuple[str, ...]:
         """Summaries of the card's tests, steps and commits."""

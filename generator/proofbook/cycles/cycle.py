@@ -1,7 +1,7 @@
 """Puts one cycle together from its trail."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -30,6 +30,17 @@ class Background(Struct, frozen=True):
     on_default_branch: Callable[[Sequence[Commit]], bool] | None = None
 
 
+def reported_commits(trail: Trail) -> tuple[str, ...]:
+    """Every verdict asks for these, so the cycle's other events are left undecoded."""
+    events = EVENTS.block(b"\n".join(line for line in trail.lines if b"cycle:tcr" in line))
+    reported = (event.commit_hash for event in _in_order(events) if event.type == "cycle:tcr")
+    return tuple(dict.fromkeys(commit.lower() for commit in reported if _HASH.fullmatch(commit)))
+
+
+def _in_order(events: Iterable[Event]) -> list[Event]:
+    return sorted(events, key=lambda event: event.at // 1000)
+
+
 class CycleReading:
     """One cycle's files, decoded. Each part is worked out on first use."""
 
@@ -38,8 +49,7 @@ class CycleReading:
         self._runtime, self._trail = runtime, trail
         self._row = trail.row or LedgerRow()
         # A rotation by copying leaves some lines in both files.
-        events = EVENTS.block(b"\n".join(dict.fromkeys(trail.lines)))
-        self._events = sorted(events, key=lambda event: event.at // 1000)
+        self._events = _in_order(EVENTS.block(b"\n".join(dict.fromkeys(trail.lines))))
         self._last = {event.type: event for event in self._events}
         self._terminal = self._last.get("cycle:terminal") or Event("", 0)
         self._delivery = trail.delivery or DeliveryLine("")
@@ -50,8 +60,7 @@ class CycleReading:
 
     @cached_property
     def commit_hashes(self) -> tuple[str, ...]:
-        reported = (event.commit_hash for event in self._events if event.type == "cycle:tcr")
-        return tuple(dict.fromkeys(commit.lower() for commit in reported if _HASH.fullmatch(commit)))
+        return reported_commits(self._trail)
 
     @property
     def texts(self) -> list[str]:

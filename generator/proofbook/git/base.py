@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from proofbook.errors import ProofbookError
+from proofbook.files import RealPaths
 from proofbook.git.repo import Repo
 from proofbook.model.branch import Base
 
@@ -40,6 +41,7 @@ class BaseBranch:
     def __init__(self, repo: Repo, given: str = "") -> None:
         self._repo, self.given = repo, given
         self._listings: dict[str, dict[str, str]] = {}
+        self._real = RealPaths()
         self._keeps_runs: dict[str, bool] = {}
         self._contents: dict[str, bytes | None] = {}
 
@@ -100,8 +102,9 @@ class BaseBranch:
 
     def name_of(self, path: Path) -> str:
         """As git names a file of the project; empty for one outside the repository."""
-        real = path.parent.resolve() / path.name
-        return real.relative_to(self._repo.top).as_posix() if real.is_relative_to(self._repo.top) else ""
+        folder, name = os.path.split(path)
+        real, top = os.path.join(self._real.of_folder(folder), name), os.path.join(self._repo.top, "")
+        return real.removeprefix(top).replace(os.sep, "/") if real.startswith(top) else ""
 
     def path_of(self, name: str) -> Path:
         return self._repo.top / name

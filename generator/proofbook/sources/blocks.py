@@ -35,7 +35,7 @@ class Unreadable(Exception):
 
 
 def parse_lines(text: str) -> list[Line]:
-    # Trimmed as a page trims it, so that both use one parse.
+    # Trimmed as a page trims it, so that both find the same blocks.
     top = len(text) - len(text.lstrip("\n"))
     parsed = markdown_blocks.outline(text[top:].rstrip())
     if parsed.unclosed is not None:

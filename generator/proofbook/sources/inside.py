@@ -13,10 +13,10 @@ LARGEST_SPEC = 2 * files.MB
 
 class ProjectFiles:
     def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+        self._layout, self._real = layout, files.RealPaths()
 
     def holds(self, path: Path) -> bool:
-        return os.path.realpath(path).startswith(self._homes)
+        return self._real.of(path).startswith(self._homes)
 
     def keep_inside(self, path: Path) -> None:
         if not self.holds(path):

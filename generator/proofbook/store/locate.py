@@ -36,7 +36,7 @@ class Locator:
     def __init__(self, store: CardStore) -> None:
         self._store, self._card = store, store.card
         self._exhibits: dict[Path, dict[str, Exhibit]] = {}
-        self._real_folders: dict[str, str] = {}
+        self._real = files.RealPaths().of
 
     def locate(self, cited: str, first: Run | None) -> Place:
         """Look in the given run, then the card's folder, then the newest earlier run that has the file."""
@@ -66,9 +66,10 @@ class Locator:
     def supplied_in(self, run: Run) -> list[str]:
         """The names of the files in a run's evidence folders, with those that only its record tells of."""
         found = {name for name, exhibit in self._sealed_in(run).items() if exhibit.withheld}
+        top = os.path.join(run.path, "")
         for folder in EVIDENCE_FOLDERS:
-            for parent, _, names in os.walk(run.path / folder):
-                inside = os.path.relpath(parent, run.path).replace(os.sep, "/")
+            for parent, _, names in os.walk(top + folder):
+                inside = parent.removeprefix(top).replace(os.sep, "/")
                 found.update(f"{inside}/{name}" for name in names if not name.startswith("."))
         # The files of an attempt that is no longer carried must not pass for ones that somebody supplied.
         known = {recording.id for recording in self._store.recordings}
@@ -150,18 +151,9 @@ class Locator:
 
     @cached_property
     def _homes(self) -> list[str]:
-        return [self._real(str(folder)) for folder in (*self._store.parents, self._store.old_tree)]
-
-    def _real(self, path: str) -> str:
-        """As `realpath`, but each folder is resolved once."""
-        folder, name = os.path.split(path)
-        if name in ("", ".", "..") or os.path.islink(path):
-            return os.path.realpath(path)
-        if folder not in self._real_folders:
-            self._real_folders[folder] = self._real(folder)
-        return os.path.join(self._real_folders[folder], name)
+        return [self._real(folder) for folder in (*self._store.parents, self._store.old_tree)]
 
     @cached_property
     def _spec_files(self) -> set[str]:
         """Where the card's own spec really lies, since `spec.md` may be a link."""
-        return {self._real(str(path)) for path in self._card.spec_files[:1]}
+        return {self._real(path) for path in self._card.spec_files[:1]}
