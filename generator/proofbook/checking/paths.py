@@ -7,14 +7,12 @@ from functools import lru_cache
 # Every path of the tree is tried against these, so each is matched from one place and never searched for.
 _DOCUMENT_SUFFIXES = (".md", ".markdown", ".rst", ".adoc")
 _DOCUMENT_NAME = re.compile(r"(?:readme|licen[cs]e|copying|notice|authors|changelog|changes|contributing)(?:\.txt)?")
-_IN_DOCS = re.compile(r"docs?/.*\.(?:txt|pdf|png|jpe?g|gif|webp|svg)")
+_IN_DOCS = r"docs?/.*\.(?:txt|pdf|png|jpe?g|gif|webp|svg)"
 _LITTER_FOLDER = re.compile(
     r"__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.[nt]ox|\.venv|node_modules|\.nyc_output"
     r"|htmlcov|lcov-report|test-results|playwright-report|surefire-reports|allure-results"
 )
-_LITTER_NAME = re.compile(
-    r"\.gitignore|\.DS_Store|\.coverage|(?:coverage|clover|junit)\.xml|coverage-final\.json|lcov\.info"
-)
+_LITTER_NAME = r"\.gitignore|\.DS_Store|\.coverage|(?:coverage|clover|junit)\.xml|coverage-final\.json|lcov\.info"
 _SOURCE_SUFFIXES = """
     py pyi pyw pyx pxd ipynb  js jsx mjs cjs ts tsx mts cts coffee vue svelte astro elm purs res resi re
     c h cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp cppm ixx ino cu cuh m mm s asm  rs go zig nim nims d v odin cr mojo
@@ -30,9 +28,7 @@ _SOURCE = frozenset(_SOURCE_SUFFIXES.split())
 _INSTALLED_FOLDERS = frozenset(
     {"node_modules", ".venv", "site-packages", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 )
-_DERIVED = re.compile(
-    r"(?:^|/)(?:\.DS_Store$|\.coverage$|__pycache__/.*\.pyc$|\.pytest_cache/|node_modules/\.(?:vite|cache)/)"
-)
+_DERIVED = r"(?:^|/)(?:\.DS_Store$|\.coverage$|__pycache__/.*\.pyc$|\.pytest_cache/|node_modules/\.(?:vite|cache)/)"
 _REPORT_FOLDERS = frozenset({"htmlcov", "lcov-report", "playwright-report", "allure-report"})
 _PROSE_NAME = re.compile(
     r"(?P<stem>readme|licen[cs]e|copying|notice|authors|contributors|maintainers|changelog|changes|history|news"
@@ -40,10 +36,9 @@ _PROSE_NAME = re.compile(
     r"(?:[-_.](?:[a-z]{2}(?:[-_][a-z]{2,4})?(?=\.)|mit|apache|bsd))?(?:\.(?:md|markdown|rst|adoc|txt))?",
     re.IGNORECASE,
 )
-_VISUAL = re.compile(
-    r"\.(?:css|scss|sass|less|styl|html?|html\.\w+|jinja2?|hbs|ejs|njk|pug|haml|twig|liquid|blade\.php|cshtml|razor"
-    r"|vue|svelte|astro|jsx|tsx|storyboard|xaml)$",
-    re.IGNORECASE,
+_VISUAL = (
+    r"(?i)\.(?:css|scss|sass|less|styl|html?|html\.\w+|jinja2?|hbs|ejs|njk|pug|haml|twig|liquid|blade\.php|cshtml|razor"
+    r"|vue|svelte|astro|jsx|tsx|storyboard|xaml)$"
 )
 _TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures|testdata)/|[._](?:test|spec)\.")
 
@@ -63,7 +58,7 @@ def is_prose(path: str, project: str = "") -> bool:
 
 def is_derived(path: str) -> bool:
     """Whether tools rewrite a file unasked and nothing depends on it, so that it is no code even if git tracks it."""
-    return ("/." in path or path.startswith(".") or path.endswith(".pyc")) and _DERIVED.search(path) is not None
+    return ("/." in path or path.startswith(".") or path.endswith(".pyc")) and re.search(_DERIVED, path) is not None
 
 
 def is_installed(path: str) -> bool:
@@ -79,12 +74,12 @@ def is_document(path: str) -> bool:
     """Whether a file is of a kind that people read, wherever it lies."""
     path = path.lower()
     named = _DOCUMENT_NAME.fullmatch(path, path.rfind("/") + 1)
-    return path.endswith(_DOCUMENT_SUFFIXES) or bool(named or _IN_DOCS.fullmatch(path))
+    return path.endswith(_DOCUMENT_SUFFIXES) or bool(named or re.fullmatch(_IN_DOCS, path))
 
 
 def is_litter(path: str) -> bool:
     folder, _, name = path.rpartition("/")
-    return _is_in_litter(folder) or name.endswith((".pyc", ".swp")) or bool(_LITTER_NAME.fullmatch(name))
+    return _is_in_litter(folder) or name.endswith((".pyc", ".swp")) or bool(re.fullmatch(_LITTER_NAME, name))
 
 
 @lru_cache(maxsize=4096)
@@ -103,7 +98,7 @@ def is_test(path: str) -> bool:
 
 
 def is_visual(path: str) -> bool:
-    return bool(_VISUAL.search(path)) and not (is_test(path) or is_litter(path))
+    return bool(re.search(_VISUAL, path)) and not (is_test(path) or is_litter(path))
 
 
 def matching(globs: Sequence[str]) -> Callable[[str], bool]:

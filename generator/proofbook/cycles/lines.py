@@ -45,7 +45,10 @@ class Reader(Generic[T]):
 
     def __init__(self, kind: type[T]) -> None:
         self._kind = kind
-        self._decoder = msgspec.json.Decoder(kind, strict=False)
+
+    @cached_property
+    def _decoder(self) -> msgspec.json.Decoder[T]:
+        return msgspec.json.Decoder(self._kind, strict=False)
 
     def pairs(self, block: bytes) -> list[tuple[T, bytes]]:
         """Each record of a block, with its line."""

@@ -9,9 +9,9 @@ from proofbook.files import MB
 from proofbook.model.activity import Note
 
 LARGEST_NOTE = MB  # the rest is not read
-_FIELD = re.compile(r"([A-Za-z][\w-]*)[ \t]*:(.*)")
-_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,6})?)(?: ?/ ?10)?")
-_STAMP = re.compile(r"-(\d{9,13})$")
+_FIELD = r"([A-Za-z][\w-]*)[ \t]*:(.*)"
+_NUMBER = r"(\d{1,3}(?:\.\d{1,6})?)(?: ?/ ?10)?"
+_STAMP = r"-(\d{9,13})$"
 _NOT_DIMENSIONS = frozenset({"score", "ts", "timestamp", "story", "skill", "session-id", "scored-by"})
 
 
@@ -23,7 +23,7 @@ def by_card(paths: Iterable[Path]) -> dict[str, list[Path]]:
     """Notes of a shared folder, under each upper-case id that their names could end with."""
     found: dict[str, list[Path]] = {}
     for path in paths:
-        parts = _STAMP.sub("", path.stem).upper().split("-")
+        parts = re.sub(_STAMP, "", path.stem).upper().split("-")
         for start in range(len(parts) - 1):
             found.setdefault("-".join(parts[start:]), []).append(path)
     return found
@@ -45,15 +45,15 @@ def parse_note(text: str, name: str, card: str) -> Note | None:
     fields: dict[str, str] = {}
     end = len(lines)
     for index, line in enumerate(lines[fenced:], fenced):
-        if found := _FIELD.fullmatch(line.strip()):
+        if found := re.fullmatch(_FIELD, line.strip()):
             fields.setdefault(found[1].lower().replace("_", "-"), found[2].split(" #")[0].strip().strip("\"'"))
         elif line.strip() == "---" or not fenced:
             end = index
             break
     if not fields.keys() & {"score", "verdict"} or (fields.get("story") or card).upper() != card.upper():
         return None
-    numbers = {key: float(number[1]) for key, value in fields.items() if (number := _NUMBER.fullmatch(value))}
-    stamp = _STAMP.search(name)
+    numbers = {key: float(number[1]) for key, value in fields.items() if (number := re.fullmatch(_NUMBER, value))}
+    stamp = re.search(_STAMP, name)
     written = milliseconds(fields.get("ts") or fields.get("timestamp"))
     paragraphs = "\n".join(line.strip() for line in lines[end:] if not line.startswith(("#", "---"))).split("\n\n")
     return Note(

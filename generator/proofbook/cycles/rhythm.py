@@ -22,7 +22,7 @@ _BEATS = frozenset(
         *("action:oversized", "split:suggested", "followup:queued"),
     }
 )
-_STEP = re.compile(r"micro-step:[ \t]*(?:([A-Za-z]{0,3}\d[\w.-]*)[ \t]+)?(.+)", re.IGNORECASE)
+_STEP = r"(?i)micro-step:[ \t]*(?:([A-Za-z]{0,3}\d[\w.-]*)[ \t]+)?(.+)"
 # Red is tried first: output that reports both is red.
 _TEST_WORDING = {
     "test:red": re.compile(
@@ -55,7 +55,7 @@ def with_overheard(events: Sequence[Event], from_agent: Sequence[Signal]) -> lis
 
 def _in_output(event: Event) -> Iterator[Event]:
     output = uncoloured(event.data)
-    if step := _STEP.search(output):
+    if step := re.search(_STEP, output):
         summary, *parts = (part.strip() for part in step[2].split("·"))
         facts = {name.strip().lower(): value.strip() for name, _, value in (part.partition(":") for part in parts)}
         yield Event(
@@ -68,7 +68,7 @@ def _in_output(event: Event) -> Iterator[Event]:
             file_area_scope=facts.get("scope", ""),
         )
     # A step's plan may speak of passing tests.
-    rest = _STEP.sub("", output)
+    rest = re.sub(_STEP, "", output)
     if state := next((state for state, wording in _TEST_WORDING.items() if wording.search(rest)), None):
         yield Event(state, event.ts, source="stdout")
 

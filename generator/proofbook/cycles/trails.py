@@ -104,10 +104,12 @@ class Sorter:
     def _may_matter(self, block: bytes) -> bool:
         if self._all or len(self._needles) + len(self._card_needles) > _MOST_NEEDLES:
             return True
-        lowered = block.lower() if self._card_needles else b""
+        # The number that ends an id has no case, so a block that lacks it need not be put in lower case.
+        possible = [text for text in self._card_needles.values() if text[len(text.rstrip(b"0123456789-")) :] in block]
+        lowered = block.lower() if possible else b""
         return (
             any(text in block for text in self._needles)
-            or any(text in lowered for text in self._card_needles.values())
+            or any(text in lowered for text in possible)
             or (bool(self._pulls) and any(int(number) in self._pulls for number in _PULL_NUMBER.findall(block)))
         )
 

@@ -22,7 +22,7 @@ from proofbook.project.layout import Layout
 POLL_SECONDS = 0.1
 LOOK_BACK = 20  # cycles searched for a dimension that stays low
 
-_PULL_REQUEST = re.compile(r"https?://\S+/(pull|merge_requests)/\d+")
+_PULL_REQUEST = r"https?://\S+/(pull|merge_requests)/\d+"
 _DIFF_TABS = {"pull": "files", "merge_requests": "diffs"}
 _FOLDER_NAME = re.compile(r"\w[\w.-]{0,200}")
 
@@ -137,7 +137,7 @@ def _backgrounds(layout: Layout, warnings: list[str], readings: list[CycleReadin
 
 def _links(layout: Layout, runtime: Runtime, reading: CycleReading, cycle: Cycle) -> Links:
     url, commits = cycle.pull_request_url, reading.commit_hashes
-    if found := _PULL_REQUEST.match(url):
+    if found := re.match(_PULL_REQUEST, url):
         diff = f"{found[0]}/{_DIFF_TABS[found[1]]}"
     elif len(commits) > 1:
         diff = f"git diff {commits[0][:9]}~ {commits[-1][:9]}"

@@ -4,11 +4,12 @@ import hashlib
 import os
 import shutil
 import signal
+import tempfile
 import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, TypeVar
@@ -57,13 +58,9 @@ class Repo:
     def _start(
         self, args: Sequence[str], stdin: bytes | None = None, env: Variables | None = None, *, detached: bool = False
     ) -> "Git.AutoInterrupt":
-        import tempfile
-
         git, variables = self._git, {**environment.VARIABLES, **self._location, **(env or {})}
         command = ["git", *(part for setting in environment.SETTINGS for part in ("-c", setting)), *args]
-        with tempfile.TemporaryFile() as source, environment.without_inherited_variables():
-            source.write(stdin or b"")
-            source.seek(0)
+        with _file_holding(stdin) if stdin else nullcontext() as source, environment.without_inherited_variables():
             return git.execute(command, istream=source, as_process=True, env=variables, start_new_session=detached)
 
     def ahead(self, *args: str) -> None:
@@ -213,6 +210,14 @@ class Repo:
         """Each remote's name and each URL that a push to it would reach, with git's rewriting applied."""
         names = self.lines("remote") if self.exists else []
         return [(name, url) for name in names for url in self.lines("remote", "get-url", "--push", "--all", "--", name)]
+
+
+@contextmanager
+def _file_holding(data: bytes) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        yield file
 
 
 def _end_unread(started: Mapping[tuple[object, ...], "Git.AutoInterrupt"]) -> None:

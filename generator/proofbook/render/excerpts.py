@@ -13,7 +13,7 @@ GAP = "⋯"
 _MOST_TROUBLE = 10
 _MOST_MENTIONS = 4
 _LINES_WITHOUT_SUMMARY = 6
-_TROUBLE = re.compile(
+_TROUBLE = (
     r"^(?:E  |> +\S|\s*(?:[✗✕✘×●]|not ok\b|Expected\b|Received\b|(?:left|right):))"
     r"|\b(?:FAIL(?:ED)?|ERROR|panic(?:ked)?)\b|(?:Error|Exception|\berror)(?:\[\w+\])?:"
 )
@@ -61,7 +61,7 @@ class Excerpts:
         """The last ones, since a log may hold several runs and the last is the one that is judged."""
         found = []
         for number in reversed(range(len(self._lines))):
-            if _TROUBLE.search(uncoloured(self._lines[number][: 4 * LONGEST_LINE])):
+            if re.search(_TROUBLE, uncoloured(self._lines[number][: 4 * LONGEST_LINE])):
                 found.append(number)
                 if len(found) == _MOST_TROUBLE:
                     break

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
 
 _FENCE = re.compile(r"(?:[-*+] +)?(`{3,}+(?!.*`)|~{3,}+)")
-_CELL_PART = re.compile(rf"\\\||{CODE_SPAN}|\|")
-_CODE_OR_COMMENT = re.compile(rf"{CODE_SPAN}|<!--(?:(?!<!--).)*?-->")
+_CELL_PART = rf"\\\||{CODE_SPAN}|\|"
+_CODE_OR_COMMENT = rf"{CODE_SPAN}|<!--(?:(?!<!--).)*?-->"
 
 
 def visible(line: str) -> str:
@@ -23,13 +23,13 @@ def visible(line: str) -> str:
 
 
 def without_comments(line: str) -> str:
-    return _CODE_OR_COMMENT.sub(lambda found: found[0] if found["code"] else "", line) if "-->" in line else line
+    return re.sub(_CODE_OR_COMMENT, lambda found: found[0] if found["code"] else "", line) if "-->" in line else line
 
 
 def cells_of(line: str, width: int) -> list[str]:
     """A table's row, split by the strictest reading that fills the table's width."""
     if "`" in line or "\\" in line:
-        cuts = [part.start() for part in _CELL_PART.finditer(line) if part[0] == "|"]
+        cuts = [part.start() for part in re.finditer(_CELL_PART, line) if part[0] == "|"]
         parts = [line[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(line)], strict=True)]
         cells = _trimmed([part.replace("\\|", "|") for part in parts])
         if len(cells) >= width or ("`" not in line and "｜" not in line):

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from proofbook.model.ids import ID, ROLL_FAMILIES, SLUG, family, is_key
 from proofbook.sources.prose import Prose
 
-_ID_IN_TEXT = re.compile(rf"(?<![A-Za-z0-9-]){ID}")
-_HEADING = re.compile(r"(#{1,6})\s+(.*)")
-_FRONT_MATTER_ID = re.compile(rf"\s*---\n(?:(?!---).*\n){{0,50}}?id:\s*[\"']?({ID})")
-_REMARK = re.compile(r"(?i)[(（]?\b(?:see|after|from|depends[ -]on|blocked by)\b")
+_ID_IN_TEXT = rf"(?<![A-Za-z0-9-]){ID}"
+_HEADING = r"(#{1,6})\s+(.*)"
+_FRONT_MATTER_ID = rf"\s*---\n(?:(?!---).*\n){{0,50}}?id:\s*[\"']?({ID})"
+_REMARK = r"(?i)[(（]?\b(?:see|after|from|depends[ -]on|blocked by)\b"
 
 
 class Stories:
@@ -30,10 +30,10 @@ class Stories:
         """The upper-case id of the card whose story this heading starts, if any."""
         if self._slugs and (slug := self._slug_of(title)):
             return slug
-        for found in _ID_IN_TEXT.finditer(title):
+        for found in re.finditer(_ID_IN_TEXT, title):
             card, before = found[0].upper(), title[: found.start()]
             if card in self._ids or (self.knows_family(card) and is_key(found[0])):
-                in_passing = _REMARK.search(before) or (level > 3 and re.search(r"[^\W\d_]", before))
+                in_passing = re.search(_REMARK, before) or (level > 3 and re.search(r"[^\W\d_]", before))
                 return "" if in_passing else card
         return ""
 
@@ -46,11 +46,11 @@ class Stories:
 
     def told_in(self, text: str) -> list[str]:
         """The ids that a file's headings, or its front matter, claim."""
-        headings = (_HEADING.match(line) for _, line in Prose(text) if line[0] == "#")
+        headings = (re.match(_HEADING, line) for _, line in Prose(text) if line[0] == "#")
         named = (self.named_by(heading[2], len(heading[1])) for heading in headings if heading)
         return list(dict.fromkeys(filter(None, (declared_id(text), *named))))
 
 
 def declared_id(text: str) -> str:
-    found = _FRONT_MATTER_ID.match(text)
+    found = re.match(_FRONT_MATTER_ID, text)
     return found[1].upper() if found else ""

@@ -22,6 +22,8 @@ _ID_CURE = "Give it an id such as `FIX-7`, `dark-mode` or `#12` in a column head
 
 _LIST_CURE = "Move it into the table. If it is only a note, do not start it with the id."
 
+_Lines = Iterable[tuple[int, str]]  # each with its number
+
 
 class Backlog(Struct, frozen=True):
     rows: dict[str, BacklogRow]  # in order, by upper-case id
@@ -52,7 +54,7 @@ def read_backlog(path: Path) -> Backlog:
 def parse_backlog(text: str, path: Path) -> Backlog:
     """`path` is for messages."""
     prose = Prose(text)
-    tables = _tables(prose)
+    tables = _tables(lines := list(prose))
     if prose.unclosed and any(table.cards for table in _tables(Prose("\n".join(prose.lines[prose.unclosed :])))):
         problem = "this code fence or comment is never closed, and hides the cards below it"
         raise ProofbookError("BACKLOG_INVALID", problem, "Close it.", path=path, line=prose.unclosed)
@@ -72,13 +74,13 @@ def parse_backlog(text: str, path: Path) -> Backlog:
         if table.is_of_cards:
             faults += ((number, "this row is no card", _ID_CURE) for number in table.unread)
     if not rows:
-        _refuse_unread_rows(path, prose, tables)
-    faults += ((number, f"{card} is in a list, so it is not read", _LIST_CURE) for number, card in _listed(prose, rows))
+        _refuse_unread_rows(path, lines, tables)
+    faults += ((number, f"{card} is in a list, so it is not read", _LIST_CURE) for number, card in _listed(lines, rows))
     problems = (ProofbookError("", problem, cure, path=path, line=line) for line, problem, cure in sorted(faults))
     return Backlog(rows, tuple(map(str, problems)))
 
 
-def _refuse_unread_rows(path: Path, prose: Prose, tables: list[_Table]) -> None:
+def _refuse_unread_rows(path: Path, prose: _Lines, tables: list[_Table]) -> None:
     """An empty table of cards is a new backlog. Any other row, or a list of cards, is one that was not understood."""
     of_cards = [table for table in tables if table.is_of_cards]
     lines = [number for table in of_cards or tables for number in table.unread]
@@ -90,7 +92,7 @@ def _refuse_unread_rows(path: Path, prose: Prose, tables: list[_Table]) -> None:
         raise ProofbookError("BACKLOG_INVALID", "the backlog has rows, but no card", cure, path=path, line=min(lines))
 
 
-def _listed(prose: Prose, rows: dict[str, BacklogRow]) -> Iterator[tuple[int, str]]:
+def _listed(prose: _Lines, rows: dict[str, BacklogRow]) -> Iterator[tuple[int, str]]:
     """The list items that start with an id that has no row. `- UTF-8 only` shows by nothing that it is a card."""
     families: set[str] = set()
     for number, line in prose:
@@ -123,7 +125,7 @@ def _reconciled(first: BacklogRow, second: BacklogRow) -> BacklogRow:
     return structs.replace(first, status=f"{first.status[:500]} / {second.status}", state=state)
 
 
-def _tables(lines: Iterable[tuple[int, str]]) -> list[_Table]:
+def _tables(lines: _Lines) -> list[_Table]:
     tables = [_Table()]
     last_row = 0  # the line of the open table's last row; 0 once other text has followed it
     for (number, line), (_, following) in pairwise([*lines, (0, "")]):
@@ -135,15 +137,15 @@ def _tables(lines: Iterable[tuple[int, str]]) -> list[_Table]:
             continue
         table = tables[-1]
         cells = cells_of(line, table.columns.width or 3)
-        is_ruled, touches = _is_ruler(following), 0 < last_row == number - 1
         # Rows that go on below a heading keep their header, if they still fit it.
         if not last_row and len(cells) != table.columns.width and (table.columns.width or table.cards):
             tables.append(table := _Table())
         is_row = bool(last_row) or line[0] in "|｜" or (len(cells) > 2 and is_key(cells[0]))
         row = card_in(cells, table.columns) if is_row else None
-        if row and (is_key(row.id) or not _is_header(cells, row, is_ruled=is_ruled and not touches)):
+        touches = 0 < last_row == number - 1
+        if row and (is_key(row.id) or not _is_header(cells, row, is_ruled=_is_ruler(following) and not touches)):
             table.cards.append((number, row))
-        elif _is_header(cells, None, is_ruled=is_ruled and not (touches and table.cards)):
+        elif _is_header(cells, None, is_ruled=_is_ruler(following) and not (touches and table.cards)):
             tables.append(_Table(columns_of(cells)))
         elif touches or line[0] in "|｜":
             if any(re.search(r"[^\W_]", cell) for cell in cells):
