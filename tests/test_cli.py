@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from harness import CARD
-from proofbook.cli.main import COMMANDS
+from proofbook.cli.group import COMMANDS
 
 NAMES = [name for group in COMMANDS.values() for name in group]
 HEAVY = {"git", "jinja2", "markdown_it", "PIL", "rich", "sqlite3", "waitress"}

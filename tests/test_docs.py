@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from proofbook.checking.findings import WORDING
-from proofbook.cli.main import COMMANDS
+from proofbook.cli.group import COMMANDS
 from proofbook.render.theme import Theme
 
 ROOT = Path(__file__).parent.parent

@@ -17,8 +17,7 @@ _NUMBER = re.compile(CRITERION_NUMBER)
 _WRITTEN_ID = re.compile(r"\b[A-Z]+(?:-[A-Z0-9]+)*-\d+[a-z]?:$")  # also of a card that the backlog no longer lists
 _ID_AND_COLON = re.compile(rf"(#[0-9]++|(?<![\w-]){SLUG})[:：] ?$")
 _ISSUE = re.compile(r"(?i)(?:#|(?<![a-z])(?:issue|gh)[-_ ]?)([0-9]++)[-_: ]*$")
-_SEPARATORS = re.compile(r"[^A-Z0-9]+")
-_JOINS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Z])")
+_WORD = re.compile(r"(?:[A-Z]+|[0-9]+|[a-z])[a-z]*")
 
 Bindings = Mapping[tuple[str, int], str]  # a test's function and the number that it names -> criterion hash
 
@@ -116,4 +115,4 @@ def _words_of(card: str) -> tuple[str, ...]:
 
 
 def _spelling(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, _SEPARATORS.split(_JOINS.sub(" ", text).upper())))
+    return tuple(map(str.upper, _WORD.findall(text)))

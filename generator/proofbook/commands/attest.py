@@ -14,6 +14,8 @@ def attest(project: Snapshot, card_id: str, run_dir: Path | None = None, traces:
     # git answers these while the backlog is read and the template engine loads.
     project.look_ahead()
     project.offerer.look_ahead()
+    if project.repo.head:
+        project.repo.ahead(*project.tree.worktree.listing_command(project.repo.head))
     card = project.catalog.find(card_id)
     past = read_past(project, [card])
     project.theme.load()

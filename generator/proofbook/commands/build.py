@@ -49,13 +49,14 @@ def build(project: Snapshot, options: BuildOptions) -> Built:
     project.notices.warnings += project.catalog.problems
     if options.out and options.with_images:
         _keep_from_git(project, out)
+    cards = project.catalog.cards
     decide = partial(project.gate.decide, flag=options.with_images, publishing=options.out is not None)
     with site_lock(project, out):
         (site := SiteBuilder(project, out, decide, options.progress)).whole()
     if options.out and not options.with_images:
         ignoring.remove_ours(out)
     site.log_use("build")
-    lines = site.lines(project.catalog.cards)
+    lines = site.lines(cards)
     errors = {line.id: line.problem for line in lines if line.attention == "error"} | site.errors
     written = len(site.written)
     return Built(out, written, len(site.outputs) - written, len(lines), errors, site.cleared, attested, removed)

@@ -113,9 +113,9 @@ class Activity:
     def digests(self) -> dict[str, str]:
         """Upper-case card id (or "" for no known card) -> a digest of all activity outside its folder."""
         found = {}
-        for card in ("", *self._known):
+        for card, name in (("", ""), *((entry.id.upper(), entry.id) for entry in self._catalog.listing)):
             trails = self._by_card.get(card, ()) if card else self._owned.get("", ())
-            notes = self._notes_elsewhere(self._known[card]) if card else []
+            notes = self._notes_elsewhere(name) if card else []
             if trails or notes:
                 digest = hashlib.sha256()
                 paths = [path for trail in trails for path in self._runtime.files_of(trail.id)]
@@ -149,13 +149,9 @@ class Activity:
     def _read(self, trail: Trail) -> CycleReading:
         return CycleReading(self._runtime, trail)
 
-    @cached_property
-    def _known(self) -> dict[str, Card]:
-        return {card.id.upper(): card for card in self._catalog.cards}
-
     def _owner(self, trail: Trail) -> str:
         """Of the cards that a cycle built, the one that its page is made with."""
-        return next((card for card in trail.cards if card in self._known), "")
+        return next((card for card in trail.cards if card in self._catalog.ids), "")
 
     @cached_property
     def _owned(self) -> dict[str, list[Trail]]:
@@ -171,12 +167,12 @@ class Activity:
         return replace(cycle.shortened(limit), line=replace(cycle.line, href=f"cycles/{name}.html"))
 
     def _notes(self, card: Card) -> list[Note]:
-        return read_notes(notes_in(card.folder / "notes") or self._notes_elsewhere(card), card.id)
+        return read_notes(notes_in(card.folder / "notes") or self._notes_elsewhere(card.id), card.id)
 
-    def _notes_elsewhere(self, card: Card) -> list[Path]:
+    def _notes_elsewhere(self, card: str) -> list[Path]:
         layout = self._layout
-        in_issue = notes_in(layout.root / "issues" / card.id / "notes") if layout.workspace else []
-        return in_issue or self._shared_notes.get(card.id.upper(), [])
+        in_issue = notes_in(layout.root / "issues" / card / "notes") if layout.workspace else []
+        return in_issue or self._shared_notes.get(card.upper(), [])
 
     @cached_property
     def _shared_notes(self) -> dict[str, list[Path]]:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Literal, TypeVar
+from typing import IO, TYPE_CHECKING, BinaryIO, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -213,7 +213,7 @@ class Repo:
 
 
 @contextmanager
-def _file_holding(data: bytes) -> Iterator[IO[bytes]]:
+def _file_holding(data: bytes) -> Iterator[BinaryIO]:
     with tempfile.TemporaryFile() as file:
         file.write(data)
         file.seek(0)

@@ -144,10 +144,13 @@ class WorkTree:
             self._trees[commit] = self._list(commit)
         return self._trees[commit]
 
-    def _list(self, commit: str) -> dict[str, str] | None:
+    def listing_command(self, commit: str) -> tuple[str, ...]:
         listing = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+        return self._repo.about_code(*listing, "--end-of-options", self._repo.empty_tree, commit)
+
+    def _list(self, commit: str) -> dict[str, str] | None:
         try:
-            output = self._repo.run(*self._repo.about_code(*listing, "--end-of-options", self._repo.empty_tree, commit))
+            output = self._repo.run(*self.listing_command(commit))
         except ProofbookError:
             if commit == self._repo.head:
                 raise

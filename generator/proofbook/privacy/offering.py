@@ -77,13 +77,17 @@ class Offerer:
     @cached_property
     def keeps_nothing(self) -> bool:
         """Whether the project's own rules keep every card out of git."""
-        known = self.git_files
-        probes = [home / "any" for home in self._homes]
+        known, probes = self.git_files, self._probes
         return bool(probes) and not (known.tracked or known.pending) and len(self.ignored(probes)) == len(probes)
+
+    @cached_property
+    def _probes(self) -> list[Path]:
+        return [home / "any" for home in self._homes]
 
     def ignored(self, paths: Collection[Path]) -> set[Path]:
         """Those that the project's own rules keep out of git. Their symlinks are resolved already."""
         if unknown := [path for path in paths if path not in self._ignored and not self.is_tracked(path)]:
+            unknown += self._probes  # `keeps_nothing` will ask, and so needs no call of its own
             found = self._ignored_by_project(unknown)
             self._ignored.update({path: path in found for path in unknown})
         return {path for path in paths if self._ignored.get(path)}

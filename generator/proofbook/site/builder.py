@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.errors import ProofbookError
-from proofbook.model.cards import Card
+from proofbook.model.cards import Card, CardEntry
 from proofbook.model.pages import CardLine, ReviewPage, Site
 from proofbook.model.review import UNASKED, Clearance
 from proofbook.site.cache import SiteCache, SitePart, read_cache, write_cache
@@ -19,7 +19,7 @@ from proofbook.site.folder import SiteFile, SiteFolder
 from proofbook.site.inputs import STRAYS, Inputs
 from proofbook.site.sitemap import SiteMap
 from proofbook.stamps import digest, state_of
-from proofbook.steps.parallel import Progress, spread
+from proofbook.steps.parallel import Progress, map_ahead, spread
 from proofbook.steps.snapshot import Snapshot, theme_of
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class SiteBuilder:
         self._cache = read_cache(self._cache_file)
         remembered = [part.outputs for part in self._cache.parts.values()]
         self._folder = SiteFolder(out, remembered, shared=not is_default)
-        self._cards = project.catalog.cards
+        self._cards = project.catalog.listing
         self._map = SiteMap(self._cards)
         self._inputs = Inputs(project, self._map)
         self._site = self._cache.site
@@ -63,20 +63,23 @@ class SiteBuilder:
 
     def whole(self) -> None:
         project, cache, inputs = self._project, self._cache, self._inputs
+        cards = project.catalog.cards
+        built = [card for card in cards if _key(card) in cache.parts]
+        states = map_ahead(inputs.files_of, built)
         self._folder.prepare()
-        everything = (
-            self._read_past(self._cards, whole=True) if (sources := inputs.sources()) != cache.sources else None
-        )
+        everything = self._read_past(cards, whole=True) if (sources := inputs.sources()) != cache.sources else None
         facts, has_cycles = inputs.facts(everything) if everything else (cache.facts, cache.site.has_cycles)
         title = project.masker.mask(project.policy.title or project.layout.root.name)
         self._site = Site(title, has_cycles, self._has_scorecard())
         settings = inputs.settings(self._site, self._theme)
         self._old = cache.parts if settings == cache.settings and inputs.base_holds(cache.base) else {}
 
-        def fingerprint(card: Card) -> str:
-            return inputs.card(card, facts.get(card.id.upper(), ""))
+        def fingerprint(card: Card, state: str = "") -> str:
+            return inputs.card(card, state or inputs.files_of(card), facts.get(card.id.upper(), ""))
 
-        if stale := [c for c in self._cards if not (_key(c) in self._old and self._keep(_key(c), fingerprint(c)))]:
+        for card, state in zip(built, states, strict=True):
+            self._keep(_key(card), fingerprint(card, state))
+        if stale := [card for card in cards if _key(card) not in self.parts]:
             self._make_cards(stale, fingerprint, everything or self._read_past(stale))
         if STRAYS in facts:
             self._part(
@@ -121,7 +124,7 @@ class SiteBuilder:
         self._make_front()
         self._finish(cache)
 
-    def lines(self, cards: Sequence[Card]) -> list[CardLine]:
+    def lines(self, cards: Sequence[CardEntry]) -> list[CardLine]:
         return [line for card in cards if (line := self.parts[_key(card)].line)]
 
     def log_use(self, command: str) -> None:
@@ -237,5 +240,5 @@ class SiteBuilder:
             self._part("scorecard", state, lambda: self._maker.scorecard())
 
 
-def _key(card: Card) -> str:
+def _key(card: CardEntry) -> str:
     return f"card:{card.id}"

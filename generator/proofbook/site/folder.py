@@ -37,7 +37,7 @@ class SiteFolder:
         self.path, self._shared, self._prefix = path, shared, f"{path}{os.sep}"
         self._remembered = remembered
         self._inside: set[str] = set()
-        self._ours = self._read_manifest()
+        self._ours = self._read_manifest() if shared else {}
         self._was_cut_short = (path / _JOURNAL).exists()
 
     def prepare(self) -> None:

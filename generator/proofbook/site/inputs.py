@@ -75,14 +75,17 @@ class Inputs:
         }
         return facts | ({STRAYS: activity[STRAYS]} if STRAYS in activity else {}), bool(activity)
 
-    def card(self, card: Card, facts: str) -> str:
+    def files_of(self, card: Card) -> str:
         places = [*self._layout.run_parents(card.id, card.folder), *self._own_specs(card)]
         if self._has_old_tree:
             places.append(self._layout.verification(card.id))
+        return state_of(places)
+
+    def card(self, card: Card, files: str, facts: str) -> str:
         described = (card.title, card.epic, card.status_text, card.depends_on, card.estimate_minutes, card.rivals)
         branch = self._project.branch
         on_branch = branch.stamp, branch.earlier.state_of(card.id)
-        return digest(state_of(places), described, facts, on_branch, self._map.neighbours(card), self._shared_specs)
+        return digest(files, described, facts, on_branch, self._map.neighbours(card), self._shared_specs)
 
     def watched(self, names: Sequence[bytes]) -> str:
         paths = (self._layout.root / os.fsdecode(name) for name in names)

@@ -32,8 +32,7 @@ def refresh_card(project: Snapshot, status: CardStatus, past: Past, page: Review
     out = project.layout.site.resolve()
     try:
         project.generated.ignore()
-        if project.generated.may_write(project.layout.index):
-            write_index(project.layout, project.catalog.index_entries)
+        write_index(project.layout, project.catalog.index_entries, project.generated.may_write)
         if (out / "index.html").exists() and status.card.id.upper() in project.catalog.ids:
             from proofbook.site.builder import SiteBuilder, site_lock
 

@@ -5,16 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from proofbook.model.cards import Card
+from proofbook.model.cards import CardEntry
 from proofbook.model.pages import CardLink
 
 _PLAIN_EPIC = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
 
 
 class SiteMap:
-    def __init__(self, cards: Sequence[Card]) -> None:
+    def __init__(self, cards: Sequence[CardEntry]) -> None:
         self._cards = {card.id.upper(): card for card in cards}
-        self.epics: dict[str, list[Card]] = defaultdict(list)
+        self.epics: dict[str, list[CardEntry]] = defaultdict(list)
         self._needed_by: dict[str, list[str]] = defaultdict(list)
         for card in cards:
             self.epics[card.epic].append(card)
@@ -32,7 +32,7 @@ class SiteMap:
         plain = _PLAIN_EPIC.fullmatch(epic)
         return f"epics/{epic if plain else hashlib.sha256(epic.encode(errors='replace')).hexdigest()[:12]}.html"
 
-    def neighbours(self, card: Card) -> tuple[tuple[CardLink, ...], tuple[CardLink, ...]]:
+    def neighbours(self, card: CardEntry) -> tuple[tuple[CardLink, ...], tuple[CardLink, ...]]:
         """The cards that it depends on, and those that depend on it."""
         return tuple(map(self._link, card.depends_on)), tuple(map(self._link, self._needed_by.get(card.id.upper(), ())))
 

@@ -27,7 +27,15 @@ class Catalog:
     @cached_property
     def cards(self) -> tuple[Card, ...]:
         """Source by source, each in its own order."""
-        return tuple(self._card(entry, source) for source in self._sources for entry in source.entries())
+        return tuple(self._card(entry, source) for source in self._sources for entry in source.entries(with_files=True))
+
+    @cached_property
+    def listing(self) -> tuple[CardEntry, ...]:
+        """The same cards, without their folders and files."""
+        if "cards" in vars(self):
+            return self.cards
+        entries = (entry for source in self._sources for entry in source.entries(with_files=False))
+        return tuple(structs.replace(entry, id=self._spelt(entry.id)) for entry in entries)
 
     @cached_property
     def ids(self) -> frozenset[str]:
@@ -111,13 +119,13 @@ class Catalog:
         return Tree(str(self.layout.features), self._backlog.rows)
 
     def _card(self, entry: CardEntry, source: CardSource) -> Card:
+        folders = self._tree.folders.get(entry.id.upper())
+        folder = self._tree.path_of(folders[0].path) if folders else self.layout.features / entry.epic / entry.id
+        return Card(self._spelt(entry.id), *structs.astuple(entry)[1:], folder=folder, source=source.kind)
+
+    def _spelt(self, card: str) -> str:
         """A card that has a folder is spelled as the folder is, since its stored files are named so."""
-        name, *rest = structs.astuple(entry)
-        if folders := self._tree.folders.get(name.upper()):
-            name, folder = folders[0].name, self._tree.path_of(folders[0].path)
-        else:
-            folder = self.layout.features / entry.epic / name
-        return Card(name, *rest, folder=folder, source=source.kind)
+        return folders[0].name if (folders := self._tree.folders.get(card.upper())) else card
 
     def _refuse_rivals(self, card: Card) -> None:
         if card.rivals:

@@ -1,7 +1,8 @@
 """`index.json`: each card's epic, byte for byte as roll writes it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import msgspec
 
@@ -30,12 +31,14 @@ def read_index(layout: Layout) -> dict[str, str]:
     }
 
 
-def write_index(layout: Layout, entries: Mapping[str, str]) -> tuple[bool, int]:
+def write_index(
+    layout: Layout, entries: Mapping[str, str], may_write: Callable[[Path], bool] = bool
+) -> tuple[bool, int]:
     """Whether the file changed, and the number of its entries."""
     stories = dict(sorted(entries.items()))
     content = msgspec.json.format(msgspec.json.encode({"stories": stories}), indent=2) + b"\n"
     path = layout.index
-    if path.is_file() and path.read_bytes() == content:
+    if (path.is_file() and path.read_bytes() == content) or not may_write(path):
         return False, len(stories)
     with files.locked(layout.cache, "index", path):
         files.write(path, content)

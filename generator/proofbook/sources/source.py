@@ -25,7 +25,8 @@ class CardSource(Protocol):
     def problems(self) -> tuple[str, ...]:
         """What looks like a card and could not be read as it stands, each with its file, line and cure."""
 
-    def entries(self) -> tuple[CardEntry, ...]: ...
+    def entries(self, *, with_files: bool) -> tuple[CardEntry, ...]:
+        """Finding each card's `spec_files` is most of the work, and a list of cards needs none."""
 
     def entry(self, key: str) -> CardEntry | None:
         """One card, without the work of reading all the others."""

@@ -21,12 +21,8 @@ _NO_SPECS = re.compile(
 
 class TreeEntry(Struct, frozen=True):
     epic: str
-    parent: str
     name: str
-
-    @property
-    def path(self) -> str:
-        return f"{self.parent}{os.sep}{self.name}"
+    path: str
 
 
 class Tree:
@@ -65,13 +61,13 @@ class Tree:
                     continue
                 stem = name[:-3]
                 if stem.upper() in self._listed or (_looks_minted(stem) and not stem.lower().endswith("-plan")):
-                    self.owner_files.setdefault(stem.upper(), []).append(TreeEntry(epic, folder, name))
+                    self.owner_files.setdefault(stem.upper(), []).append(TreeEntry(epic, name, child.path))
                 else:
-                    self.loose.setdefault(epic, []).append(TreeEntry(epic, folder, name))
+                    self.loose.setdefault(epic, []).append(TreeEntry(epic, name, child.path))
             elif not child.is_dir():
                 continue
             elif self._is_card(child, depth):
-                self.folders.setdefault(name.upper(), []).append(TreeEntry(epic, folder, name))
+                self.folders.setdefault(name.upper(), []).append(TreeEntry(epic, name, child.path))
             elif depth == 0:
                 self._walk(child.path, name.encode(errors="replace").decode(), 1)
             elif depth < DEEPEST_FOLDER and not child.is_symlink() and not _NO_SPECS.match(name):

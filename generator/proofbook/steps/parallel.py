@@ -5,7 +5,10 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
+
+import msgspec
 
 from proofbook.errors import ProofbookError
 
@@ -41,8 +44,7 @@ def spread(
         del warnings[known:]
         return done, raised
 
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1  # elsewhere forking is unsafe or absent
-    parts = batches(items)
+    cores, parts = _cores(), batches(items)
     results: list[R] = []
     for done, raised in (
         _forked(with_warnings, parts, cores) if is_large(items) and cores > 1 else map(with_warnings, parts)
@@ -52,6 +54,42 @@ def spread(
         if progress and is_large(items):
             progress(len(results), len(items))
     return results
+
+
+def map_ahead(work: Callable[[T], str], items: Sequence[T]) -> Iterator[str]:
+    """As `map`, for quick work that only reads. A pool would take longer to start than it saves.
+
+    A second process starts on the last two thirds now, since the caller has other things to do as well.
+    """
+    if not is_large(items) or _cores() == 1:
+        return map(work, items)
+    first, rest = items[: len(items) // 3], items[len(items) // 3 :]
+    reading, writing = os.pipe()
+    if not (helper := os.fork()):
+        try:
+            os.close(reading)
+            with open(writing, "wb") as pipe:
+                pipe.write(msgspec.json.encode(list(map(work, rest))))
+        finally:
+            os._exit(0)
+    os.close(writing)
+
+    def results() -> Iterator[str]:
+        with open(reading, "rb") as pipe:
+            yield from map(work, first)
+            answer = pipe.read()
+        with suppress(ChildProcessError):  # where SIGCHLD is ignored, the system has done this
+            os.waitpid(helper, 0)
+        try:
+            yield from msgspec.json.decode(answer, type=list[str])
+        except msgspec.DecodeError:  # it was killed, or met a fault that the caller must meet too
+            yield from map(work, rest)
+
+    return results()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1  # elsewhere forking is unsafe or absent
 
 
 def _forked(work: Callable[[Sequence[T]], R], parts: Sequence[Sequence[T]], cores: int) -> Iterator[R]:

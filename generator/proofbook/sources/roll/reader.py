@@ -42,8 +42,8 @@ class RollSource:
     def epics(self) -> dict[str, str]:
         return self._place(list(self._rows))
 
-    def entries(self) -> tuple[CardEntry, ...]:
-        return tuple(self._entry(key, self.epics.get(key)) for key in self.keys)
+    def entries(self, *, with_files: bool) -> tuple[CardEntry, ...]:
+        return tuple(self._entry(key, self.epics.get(key), with_files=with_files) for key in self.keys)
 
     def entry(self, key: str) -> CardEntry | None:
         if wider := self._widened_to(key):
@@ -140,11 +140,11 @@ class RollSource:
         for entry, *_ in self._tree.folders.values():
             yield entry.epic, _skim(f"{entry.path}{os.sep}spec.md")
 
-    def _entry(self, key: str, epic: str | None) -> CardEntry:
+    def _entry(self, key: str, epic: str | None, *, with_files: bool = True) -> CardEntry:
         row, folders = self._rows.get(key), self._tree.folders.get(key)
         owners = folders or self._tree.owner_files.get(key) or []
         epic = folders[0].epic if folders else epic or self._index.get(key, UNCATEGORIZED)
-        spec_files = self._spec_files(key, epic)
+        spec_files = self._spec_files(key, epic) if with_files else ()
         rivals = _rivals(owners) if len(owners) > 1 else ()
         if not row:
             name = owners[0].name[: len(key)] if owners else key
