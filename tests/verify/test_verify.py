@@ -57,11 +57,11 @@ def test_a_row_that_the_branch_makes_unreadable_closes_the_gate_but_an_old_one_d
     assert team.ask("verify").code == 0
 
 
-def test_a_failed_test_that_then_returns_at_once_waits_for_a_person(team):
+def test_a_failed_test_that_then_returns_at_once_is_not_cleared(team):
     team.branch("PAY-1", REFUND | BROKEN_REFUND)
     team.verify()
     team.save("Later", {"test_refund.py": REFUND["test_refund.py"].replace("all():\n", "all():\n    return\n")})
-    assert rules(team.verify()) == {"test-removed"}
+    assert rules(team.verify()) == {"test-removed", "empty-proof"}
     team.save("Mend", REFUND)
     assert team.verify().code == 0
 

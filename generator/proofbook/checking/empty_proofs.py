@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from proofbook.checking.citing import function_name
+from proofbook.checking.citing import by_name, function_name
 from proofbook.checking.findings import listed
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.proofs import JudgeInput
@@ -59,6 +59,7 @@ class _Finder:
     def __init__(self, given: JudgeInput, tests: OwnTests, sealed: Sequence[Claim]) -> None:
         self._given, self._tests = given, tests
         self._sealed = {c.path: c.cannot_fail for claim in sealed for c in claim.evidence if not c.tests}
+        self._indexes: dict[str, dict[str, list[Case]]] = {}
 
     def in_citation(self, citation: Citation) -> str:
         """The tests or the command, or nothing if it may fail."""
@@ -66,7 +67,7 @@ class _Finder:
         file = given.file(citation.path)
         exhibit, recording = file.exhibit, given.recording_of(file.exhibit)
         if exhibit.tally and citation.tests:
-            index = given.cases_by_name(file)
+            index = self._cited_in(file)
             return _named_if_empty([case for name in citation.tests for case in index.get(name, ())], self._source)
         if exhibit.tally:
             return self._in_report(file, citation.path)
@@ -77,6 +78,13 @@ class _Finder:
                 return found[0] if all(found) else ""
             return recording.command_line if _is_empty(recording.command, file) else ""
         return exhibit.command if exhibit.command and _is_empty(("sh", "-c", exhibit.command), file) else ""
+
+    def _cited_in(self, report: Examined) -> dict[str, list[Case]]:
+        """To index all of a large report would cost more than the parsing does."""
+        if (path := report.exhibit.path) not in self._indexes:
+            names = " ".join(name for claim in self._given.claims or () for c in claim.evidence for name in c.tests)
+            self._indexes[path] = by_name([case for case in report.cases if function_name(case) in names])
+        return self._indexes[path]
 
     def _in_report(self, report: Examined, cited: str) -> str:
         tally = report.exhibit.tally
