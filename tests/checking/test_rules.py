@@ -98,6 +98,10 @@ REFUSALS = {
     "other-tests-failed": (given(report(GOOD, BAD), cite=ONE_GOOD, command={"failed_tests": ("bad",)}), "pass"),
     "other-command-failed": (given(recordings=[Recording("r", ("check",), "", None, "", asked=("r.xml",))]), "pass"),
     "unreported-failure": (given(report(GOOD), command={"unreported": "1 failed"}), "fail"),
+    "other-test-left-out": (
+        given(command={"open_failures": (Failures("old", "", (FailedTest("bad", is_owed=True),)),)}),
+        "pass",
+    ),
     "failed-test-removed": (
         given(command={"open_failures": (Failures("old", "", (FailedTest("bad", is_own=True),)),)}),
         "pass",

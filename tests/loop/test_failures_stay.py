@@ -180,7 +180,7 @@ def test_a_failed_command_that_was_replaced_stays_named_until_it_passes(box):
     box.run("record", CARD, "--ac", 1, "--", *check)
     box.run("record", CARD, "--", *suite)
     box.record("--ac", 2, script="pass")
-    box.record("--replace", script="2")
+    box.record("--replace", script=f"print({GREEN_LOG!r})")
     for number in range(2):
         box.commit(f"{CARD}: more", {"till.py": f"BALANCE = {number + 1}\n"})
         box.record("--ac", 1, "--ac", 2, "--replace")

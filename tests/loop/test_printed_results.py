@@ -102,9 +102,11 @@ def test_a_command_that_passes_by_running_fewer_tests_waits_for_a_person(box, pr
 
 
 @pytest.mark.slow
-def test_a_wrong_command_may_be_replaced_by_one_that_runs_fewer_tests(box, prints):
+def test_a_failed_command_may_be_replaced_only_by_one_that_passes_as_many_tests(box, prints):
     prints(pytest_says("9 failed"), "--ac", "1", "--ac", "2")
     prints(pytest_says("2 passed"), "--ac", "1", "--ac", "2", "--replace", words=["unit"])
+    assert box.attest().rules == {"test-removed"}
+    prints(pytest_says("9 passed"), "--ac", "1", "--ac", "2", "--replace", words=["all"])
     assert box.attest().code == 0
 
 

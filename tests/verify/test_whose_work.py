@@ -77,5 +77,5 @@ def test_the_next_cards_uncommitted_files_leave_an_approval_standing(team, is_be
     team.verify()
     assert team.listed("PAY-1")["decision"] == "approved"
     team.write("refund.py", REFUND["refund.py"] + "LIMIT = 9\n")
-    team.verify("TIP-1")
+    team.verify("PAY-1")
     assert team.listed("PAY-1")["decision"] != "approved"

@@ -86,6 +86,7 @@ class BranchChecks:
             record,
             gate=self.rules.gate,
             base=tip,
+            on_branch=self.base.branch != self.base.default,
             locked=self.reviewers.listed is not None,
             regressions=self.earlier.for_record(),
         )

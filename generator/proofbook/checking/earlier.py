@@ -81,6 +81,13 @@ class EarlierCards:
         command, tests = next(iter(failed.values())), [name.rpartition("::")[2] for name in failed]
         return [finding("other-tests-failed", "", command=command, tests=listed(tests))]
 
+    def left_out(self) -> list[Finding]:
+        """Likewise, of the failed tests that later runs have left out."""
+        names = sorted(self.store.current.left_out)
+        tests = listed([name.rpartition("::")[2] for name in names])
+        found = [finding("other-test-left-out", "", tests=tests, digest=digest(names))] if names else []
+        return self._tree.masker.clear(found).value
+
     def for_record(self) -> tuple[CardOutcome, ...]:
         """Enough for another clone to know that the branch has a regression, whatever it then runs."""
         failing = [(outcome, self._failures(key)) for key, outcome in self.store.current.cards.items()]

@@ -209,9 +209,15 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "`{tests}` failed, and has since been deleted, emptied, skipped or left out of the run.",
         "Restore the test, make it pass and record a run of it. If it should go, " + _ASK,
     ),
+    "other-test-left-out": (
+        "test-removed",
+        "`{tests}` failed, and later runs leave it out. It is not known to fail without this work.",
+        "Make it pass and record a run of it. If it was failing before, check out the commit that this work started "
+        "from, run it there with `proofbook verify -- COMMAND`, then come back and verify again. Otherwise " + _ASK,
+    ),
     "fewer-tests": (
         "test-removed",
-        "`{command}` ran {ran} tests when it failed, and now runs fewer.",
+        "`{command}` ran {ran} tests when it failed, and fewer have passed since.",
         "Restore the tests, make them pass and record the same command again. If they should go, " + _ASK,
     ),
     "criterion-changed": (

@@ -22,7 +22,7 @@ class FollowedTests:
 
     def described(self, failed: Sequence[FailedTest]) -> list[FailedTest]:
         """Each with its definition's place and shape, where that is found."""
-        every = DefinitionIndex(self._tests.sources(changed_only=False))
+        every = self._every
         found = [_definition(every, test.case) for test in failed]
         paths = {*self._changed.sources, *(definition.path for definition in found if definition)}
         ran = self._by_mark(DefinitionIndex({path: every.sources[path] for path in paths}))
@@ -38,6 +38,7 @@ class FollowedTests:
                 shape=each.shape,
                 alike=alike(each.shape),
                 early_exits=each.early_exits,
+                is_marked=each.skipped,
             )
             if each
             else test
@@ -68,6 +69,25 @@ class FollowedTests:
         if outcomes.count("passed") < test.alike or "failed" in outcomes:
             return False
         return test.place not in self._places
+
+    def passed_in_place(self, test: FailedTest) -> bool:
+        """Whether all the cases of its definition passed, under whatever names this runner gives them."""
+        outcomes = [case.outcome for case in self._everywhere[test.place]]
+        return outcomes.count("passed") >= test.family and "failed" not in outcomes
+
+    def is_retired(self, test: FailedTest) -> bool:
+        """Whether its definition is gone, or has since been marked to be skipped."""
+        if now := _definition(self._every, test.case):
+            return now.skipped and not test.is_marked
+        return not self._every.candidates(test.case)
+
+    @cached_property
+    def _every(self) -> DefinitionIndex:
+        return DefinitionIndex(self._tests.sources(changed_only=False))
+
+    @cached_property
+    def _everywhere(self) -> defaultdict[str, list[Case]]:
+        return self._by_mark(self._every)
 
     @cached_property
     def _changed(self) -> DefinitionIndex:

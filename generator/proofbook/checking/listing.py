@@ -24,6 +24,7 @@ def card_line(status: CardStatus, history: History, href: str = "") -> CardLine:
         attention=_attention(status, history),
         problem=status.error or (judgement.findings[0].rule if judgement and judgement.findings else ""),
         decision=status.decision,
+        rejection=status.rejection,
         delivered=run.time.date().isoformat() if run and run.time else "",
         awaits_person=bool(judgement and judgement.awaits_person),
         earlier=status.earlier,

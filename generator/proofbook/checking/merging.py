@@ -32,10 +32,23 @@ class SealedWork:
             return not repo.exists or (bool(repo.head) and not self._is_in(branch.branch))
         if base.is_own and self._is_in(base.branch):
             return False  # a clone of one branch takes it for the default one
+        return self._is_held(base.tip, base.fork)
+
+    @cached_property
+    def has_left_its_branch(self) -> bool:
+        """Whether it is merged, if only into the default branch of this clone."""
+        base = self._history.base.found
+        is_on_default = base and base.is_own and not self._is_in(base.branch)
+        return self.is_merged or bool(
+            is_on_default and self._record.on_branch and self._is_held(self._history.repo.head)
+        )
+
+    def _is_held(self, tip: str, *older: str) -> bool:
+        branch = self._history.base
         seal = branch.name_of(self._run.path / records.NAME)
-        if seal in branch.listing(base.tip) or seal in branch.listing(base.fork):
+        if any(seal in branch.listing(commit) for commit in (tip, *older)):
             return True
-        return not branch.keeps_runs(base.tip, self._run.path) and self._has_arrived(base.tip)
+        return not branch.keeps_runs(tip, self._run.path) and self._has_arrived(tip)
 
     def _has_arrived(self, tip: str) -> bool:
         """Where seals do not come by git: whether the base holds the commits, a squash of them, or their files."""

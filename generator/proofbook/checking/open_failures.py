@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from proofbook.checking import attempts
+from proofbook.checking.before_card import BeforeCard
 from proofbook.checking.citing import by_name, function_name
 from proofbook.checking.latest import TestKey, key_of, ran_same_test
 from proofbook.checking.owntests import OwnTests, is_go
-from proofbook.model.evidence import Claim, FailedTest, Failures, Recording
+from proofbook.model.evidence import Claim, Exhibit, FailedTest, Failures, Recording
 from proofbook.model.tests import Case
 
 if TYPE_CHECKING:
@@ -21,7 +22,13 @@ MOST_OTHERS = 250  # tests on the list that no criterion names and whose file th
 
 
 def with_results(
-    recording: Recording, cases: Sequence[Case], claims: Sequence[Claim], tests: OwnTests, *, is_given: bool
+    recording: Recording,
+    cases: Sequence[Case],
+    claims: Sequence[Claim],
+    tests: OwnTests,
+    before: BeforeCard,
+    *,
+    is_given: bool,
 ) -> Recording:
     """The recording, with the list that it was handed brought up to date by its own `cases`.
 
@@ -39,13 +46,17 @@ def with_results(
 
     again: dict[TestKey, FailedTest] = {}
     for earlier in recording.open_failures:
-        left = []
+        left, is_rerun = [], recording.identity == earlier.identity
         for test in earlier.tests:
             is_same_place = ran_same_test(recording, earlier, test.case, ran_fewer=False)
             if (key := key_of(test.case)) in failed and is_same_place:
                 again[key] = test
-            elif not run.clears(test, is_same_place=is_same_place, is_rerun=recording.identity == earlier.identity):
-                left.append(test if test.is_own else replace(test, is_own=is_linked(test.case)))
+            elif run.clears(test, is_same_place=is_same_place, is_rerun=is_rerun, replaces=recording.replace):
+                continue
+            elif test.is_own or is_linked(test.case):
+                left.append(replace(test, is_own=True))
+            elif not (run.has_lost(test, is_rerun=is_rerun) and before.is_left_alone(test.case)):
+                left.append(replace(test, is_owed=test.is_owed and not before.fails(test.case)))
         kept += [replace(earlier, tests=tuple(left))] if left or earlier.ran else []
 
     # A fault round the tests has no name by which it could be seen to pass.
@@ -54,32 +65,36 @@ def with_results(
     own, others = [test for test in new if test.is_own], [test for test in new if not test.is_own][:room]
     if is_given:
         own, others = [*own, *(replace(test, is_own=True) for test in others)], []
-    if listed := (*(run.followed.described(own) if own else ()), *others):
+    others = [replace(test, is_owed=not (recording.expected_exit or before.fails(test.case))) for test in others]
+    if len(own) + len(others) < len(new):
+        kept += _count(recording, sum(case.outcome != "skipped" for case in cases), kept)
+    if listed := tuple(run.followed.described([*own, *others]) if own or others else ()):
         where = recording.folder, recording.scope, recording.asked, recording.code_digest
         kept.append(Failures(recording.id, recording.identity, listed, *where))
     return replace(recording, open_failures=tuple(kept), lists_failures=0 < len(listed) == len(failed))
 
 
-def with_counts(recording: Recording, reported: int, counted: Sequence[Recording], *, is_given: bool) -> Recording:
-    """Where no report names the tests, a command that has failed must come to pass as many as it ran then.
+def with_counts(recording: Recording, reported: int, log: Exhibit, *, is_given: bool) -> Recording:
+    """Where no report names the tests that failed, a command must come to pass as many as ran then.
 
-    `reported` is how many tests ran by the recording's reports. `counted` are the card's recordings, with this one.
+    `reported` is how many tests ran by the recording's reports, and `log` is its output.
     """
     ran, has_failed = reported or recording.ran, attempts.has_failed(recording)
-    green = attempts.passing_commands(counted)
-    in_use = {recording.identity, *(each.identity for each in counted if each.answers_for)}
 
     def ends(count: Failures) -> bool:
-        if recording.replace and not count.command and count.identity not in in_use:
-            return True  # the page names a failed command that was set aside
-        return not has_failed and count.ran <= ran and attempts.may_share_tests(count, recording)
+        return not has_failed and count.ran <= ran and (recording.replace or attempts.may_share_tests(count, recording))
 
-    handed = (replace(f, command=green.get(f.identity, f.command)) if f.ran else f for f in recording.open_failures)
-    kept = [each for each in handed if not (each.ran and ends(each))]
-    most = max((each.ran for each in kept if each.identity == recording.identity), default=0)
-    if is_given and has_failed and recording.ran > most and not recording.expected_exit:
-        kept.append(Failures(recording.id, recording.identity, (), recording.folder, recording.scope, ran=ran))
+    kept = [each for each in recording.open_failures if not (each.ran and ends(each))]
+    if recording.ran and has_failed and (is_given or log.failure):
+        kept += _count(recording, ran, kept)
     return replace(recording, open_failures=tuple(kept))
+
+
+def _count(recording: Recording, ran: int, kept: Sequence[Failures]) -> list[Failures]:
+    if recording.expected_exit or any(each.identity == recording.identity and each.ran >= ran for each in kept):
+        return []
+    where = recording.folder, recording.scope
+    return [Failures(recording.id, recording.identity, (), *where, ran=ran, command=recording.command_line)]
 
 
 class RunResults:
@@ -103,7 +118,7 @@ class RunResults:
         family, namesakes = self._families[_family_of(case)], sum(o != "skipped" for o in self._outcomes[key_of(case)])
         return replace(test, is_own=is_own or test.is_own, family=max(test.family, family), namesakes=namesakes)
 
-    def clears(self, test: FailedTest, *, is_same_place: bool, is_rerun: bool) -> bool:
+    def clears(self, test: FailedTest, *, is_same_place: bool, is_rerun: bool, replaces: bool = False) -> bool:
         """`is_same_place` is whether a case of its name is that test, and `is_rerun` whether the command is its own."""
         case = test.case
         same = self._outcomes[key_of(case)]
@@ -118,7 +133,18 @@ class RunResults:
             # A corrected parameter gives a case another name. A dropped one leaves the same command with fewer.
             if is_rerun and not same and (is_whole or (test.place and self.followed.ran_in_place(test))):
                 return True
-        return bool(test.shape) and self.followed.passed_elsewhere(test)
+        followed = self.followed if test.shape else None
+        return bool(followed and (followed.passed_elsewhere(test) or (replaces and followed.passed_in_place(test))))
+
+    def has_lost(self, test: FailedTest, *, is_rerun: bool) -> bool:
+        """Whether the test is no more. Where its source was not found, only its own command can show that."""
+        if test.place:
+            return self.followed.is_retired(test)
+        return is_rerun and not self._outcomes[key_of(test.case)] and self._is_green
+
+    @cached_property
+    def _is_green(self) -> bool:
+        return all(case.outcome != "failed" for case in self._cases)
 
     @cached_property
     def _one_of_each_group(self) -> list[Case]:

@@ -30,14 +30,22 @@ def outcomes_after(
     }
 
 
-def failed_after(earlier: EarlierCards, run: Recording, cases: Sequence[Case], *, is_for_card: bool) -> dict[str, str]:
-    """As `BranchOutcomes.failed`. A card keeps the failures of its own recordings."""
-    before = earlier.store.current
-    kept = before.failed if before.code and not earlier.code.changed_since(before.code) else {}
-    passed = {full_name(case) for case in cases if case.outcome == "passed"} if kept else set()
-    new = () if is_for_card else (full_name(case) for case in cases if case.outcome == "failed")
-    kept = {name: command for name, command in kept.items() if name not in passed and command != run.command_line}
-    return kept | dict.fromkeys(new, run.command_line)
+def failed_after(
+    earlier: EarlierCards, run: Recording, cases: Sequence[Case], *, is_for_card: bool
+) -> tuple[dict[str, str], dict[str, str]]:
+    """As `failed` and `left_out` of `BranchOutcomes`. A card keeps the failures of its own recordings."""
+    store, before, base = earlier.store, earlier.store.current, earlier.base.found
+    known = before.left_out | before.failed
+    ran = {full_name(case) for case in cases if case.outcome != "skipped"} if known else set()
+    kept = {name: command for name, command in known.items() if name not in ran and command != run.command_line}
+    failed = {}
+    if not is_for_card:
+        is_same_code = before.code and not earlier.code.changed_since(before.code)
+        failed = {name: kept.pop(name) for name in before.failed if is_same_code and name in kept}
+        failed |= {full_name(case): run.command_line for case in cases if case.outcome == "failed"}
+    commits = (base.fork, base.tip, before.code.commit) if base and before.code else ()
+    at_base = {name for commit in commits for name in store.failed_at(commit)}
+    return failed, {name: command for name, command in kept.items() if name not in at_base}
 
 
 class _Comparison:

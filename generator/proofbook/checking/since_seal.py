@@ -49,8 +49,8 @@ def since_seal(
     if run != runs.newest_finished(store.runs):
         return found
     found = replace(found, failures=_failures(store, spec, run, record, history))
-    named = tuple(map(history.tree.masker.mask, work.untested_files() if work.is_merged else ()))
-    if work.is_merged and not named:
+    named = tuple(map(history.tree.masker.mask, work.untested_files() if work.has_left_its_branch else ()))
+    if work.has_left_its_branch and not named:
         return found
     code = code_of(history.tree, store, spec)
 

@@ -16,7 +16,8 @@ from proofbook.model.verdict import Finding, Ruling
 def uncited_findings(given: JudgeInput, rulings: Sequence[Ruling]) -> list[Finding]:
     failures = [*_uncited_failures(given, rulings), *_unfinished(given, rulings), *_unanswered(given, rulings)]
     # While something fails, a test may be absent only because the run did not get as far.
-    is_red = failures or any(ruling.status == "fail" for ruling in rulings)
+    has_regressed = any(found.rule == "regressed" for found in given.from_branch)
+    is_red = failures or has_regressed or any(ruling.status == "fail" for ruling in rulings)
     return [*(failures if is_red else _removed_tests(given)), *_uncited_changes(given, rulings)]
 
 
@@ -30,24 +31,26 @@ def set_aside_commands(given: JudgeInput, rulings: Sequence[Ruling]) -> dict[str
     return {name: tuple(dict.fromkeys(commands)) for name, commands in found.items()}
 
 
-def still_failed(given: JudgeInput) -> list[tuple[str, str, str]]:
-    """The name, suite and file of each of the card's tests that failed, and has not passed since."""
+def still_failed(given: JudgeInput, *, is_own: bool = True) -> list[tuple[str, str, str]]:
+    """The name, suite and file of each test, the card's or another, that failed and must still pass."""
     recorded = (test for failures in attempts.open_failures(given.recordings) for test in failures.tests)
     supplied = (test for file in given.files.values() for test in file.exhibit.open_tests)
-    return sorted({(t.name, t.suite, t.file) for t in (*recorded, *supplied) if t.is_own})
+    due = (test for test in (*recorded, *supplied) if test.is_own or test.is_owed)
+    return sorted({(t.name, t.suite, t.file) for t in due if t.is_own == is_own})
 
 
 def shrunk_commands(given: JudgeInput) -> dict[str, int]:
-    """Those that failed and now pass with fewer tests, each with how many it ran then."""
+    """Those that failed, after which fewer tests have passed, each with how many it ran then."""
     lists, green = attempts.open_failures(given.recordings), attempts.passing_commands(given.recordings)
     return dict(sorted((command, f.ran) for f in lists if f.ran and (command := green.get(f.identity, f.command))))
 
 
 def _removed_tests(given: JudgeInput) -> Iterator[Finding]:
-    if gone := still_failed(given):
-        # An approval is bound to the facts, and `listed` gives only the first names.
-        digest = hashlib.sha256(repr(gone).encode()).hexdigest()[:12]
-        yield finding("failed-test-removed", given.card, tests=listed([name for name, _, _ in gone]), digest=digest)
+    for cause, is_own in (("failed-test-removed", True), ("other-test-left-out", False)):
+        if gone := still_failed(given, is_own=is_own):
+            # An approval is bound to the facts, and `listed` gives only the first names.
+            digest = hashlib.sha256(repr(gone).encode()).hexdigest()[:12]
+            yield finding(cause, given.card, tests=listed([name for name, _, _ in gone]), digest=digest)
     for command, ran in shrunk_commands(given).items():
         yield finding("fewer-tests", given.card, command=command, ran=str(ran))
 

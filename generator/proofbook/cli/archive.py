@@ -17,7 +17,16 @@ from proofbook.cli.output import (
     warn,
     warnings,
 )
-from proofbook.cli.verdicts import badge, finding_json, ground_of, one_line, show_findings, verdict_word
+from proofbook.cli.verdicts import (
+    badge,
+    finding_json,
+    ground_of,
+    one_line,
+    show_findings,
+    show_sign_offs,
+    sign_off_json,
+    verdict_word,
+)
 from proofbook.errors import shown_path
 
 if TYPE_CHECKING:
@@ -55,6 +64,7 @@ def cards_command(as_json: bool) -> int:
                 **{key: getattr(line, key) for key in ("id", "title", "epic", "state")},
                 "criteria": [{"id": f"{line.id}:AC{n}", "text": text} for n, text in enumerate(line.criteria, 1)],
                 **{key: getattr(line, key) for key in ("verdict", "unsealed", "decision", "attention")},
+                "rejection": sign_off_json(line.rejection),
                 "awaitsPerson": line.awaits_person,
                 "earlier": line.earlier and line.earlier.state,
                 **({"error": line.problem} if line.attention == "error" else {}),
@@ -75,6 +85,7 @@ def cards_command(as_json: bool) -> int:
             f"  {remark:8}  ",
             one_line(line.title),
         )
+        show_sign_offs((), line.rejection)
     if not lines:
         say("The backlog has no cards.")
     return 0

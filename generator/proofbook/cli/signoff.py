@@ -23,13 +23,14 @@ from proofbook.cli.verdicts import (
     show_findings,
     show_judgement,
     show_sign_offs,
+    sign_off_json,
     verdict_word,
 )
 from proofbook.errors import shown_path
 
 if TYPE_CHECKING:
     from proofbook.commands.decide import Decided
-    from proofbook.model.review import Actor, Decision, SignOff
+    from proofbook.model.review import Actor, Decision
 
 
 _OBSTACLES = {
@@ -89,16 +90,9 @@ def _decided_json(decided: "Decided") -> dict[str, object]:
     named = {"name": decided.subject} if decided.is_branch else {"card": decided.subject, "run": decided.run}
     made = {
         "decision": decided.sign_off.decision if decided.sign_off else None,
-        "signOff": _sign_off_json(decided.sign_off),
+        "signOff": sign_off_json(decided.sign_off),
     }
     return {**named, **made, "obstacle": decided.obstacle or None, **judgement_json(decided.judgement)}
-
-
-def _sign_off_json(sign_off: "SignOff | None") -> dict[str, object] | None:
-    if sign_off is None:
-        return None
-    keys = ("decision", "run", "record", "actor", "time", "name", "note", "id", "follows", "signer")
-    return {**{key: getattr(sign_off, key) for key in keys}, "byPerson": sign_off.by_person}
 
 
 def _show_decided(decided: "Decided") -> None:
@@ -163,7 +157,7 @@ def show_command(card: str, run: str | None, as_json: bool) -> int:
         decided = {
             "outgrown": status.outgrown,
             "decision": status.decision,
-            "signOffs": [*map(_sign_off_json, status.decisions)],
+            "signOffs": [*map(sign_off_json, status.decisions)],
         }
         answer({**named, **judgement_json(review.judgement), **decided, "evidence": review.exhibits})
         return 0
@@ -193,7 +187,7 @@ def wait_command(card: str, timeout: float, as_json: bool) -> int:
     review, sign_off = status.record, status.decisions[-1] if status.decision else None
     if as_json:
         named = {"card": review.card, "run": review.run, "verdict": review.judgement.verdict}
-        answer({**named, "decision": status.decision, "signOff": _sign_off_json(sign_off)})
+        answer({**named, "decision": status.decision, "signOff": sign_off_json(sign_off)})
     elif sign_off:
         show_sign_offs([sign_off])
     else:

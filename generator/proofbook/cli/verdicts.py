@@ -114,6 +114,13 @@ def show_words(judgement: "Judgement") -> None:
         say(("Word      ", "dim"), f"{by}, on {rules}", word.note and f": {word.note}")
 
 
+def sign_off_json(sign_off: "SignOff | None") -> dict[str, object] | None:
+    if sign_off is None:
+        return None
+    keys = ("decision", "run", "record", "actor", "time", "name", "note", "id", "follows", "signer")
+    return {**{key: getattr(sign_off, key) for key in keys}, "byPerson": sign_off.by_person}
+
+
 def show_sign_offs(sign_offs: Iterable["SignOff"], rejection: "SignOff | None" = None) -> None:
     """`rejection` is of an earlier state of the work."""
     for each in (*sign_offs, *filter(None, [rejection])):

@@ -17,6 +17,7 @@ from proofbook.cli.verdicts import (
     show_judgement,
     show_sign_offs,
     show_words,
+    sign_off_json,
     verdict_word,
 )
 from proofbook.errors import shown_path
@@ -90,6 +91,7 @@ def _answer(verified: "Verified") -> None:
             "page": verified.pages.get(each.card.id),
             **judgement_json(each.gate_judgement),
             "decision": each.decision,
+            "rejection": sign_off_json(each.rejection),
         }
         for each in status.cards
     ]
@@ -100,6 +102,7 @@ def _answer(verified: "Verified") -> None:
             "base": status.base.name if status.base else None,
             "findings": [finding_json(finding) for finding in status.judgement.findings],
             "decision": status.decision,
+            "rejection": sign_off_json(status.rejection),
             "cards": cards,
             "earlier": [{"card": card.card, "state": card.state, "tests": card.tests} for card in status.earlier],
             "loose": [{"hash": commit.hash, "subject": commit.subject} for commit in status.loose],
@@ -119,7 +122,7 @@ def _show(verified: "Verified") -> None:
         say("No card is in play. A card is, once its id is in the branch's name or in a commit's message.")
     show_findings(status.judgement.findings)
     show_words(status.judgement)
-    show_sign_offs(status.sign_offs[-1:] if status.decision == "rejected" else ())
+    show_sign_offs(status.sign_offs[-1:] if status.decision == "rejected" else (), status.rejection)
     show_earlier([card for card in status.earlier if card.is_harmed])
     if status.earlier:
         say(("Earlier   ", "dim"), _counted([card.state for card in status.earlier]))

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shlex
 from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -149,15 +150,15 @@ class BaseBranch:
             self._contents.update(zip(unread, found, strict=True))
         return [self._contents.get(key) for key in keys]
 
-    def removed_from(self, folder: Path) -> list[bytes]:
-        """The files of one of our folders that the branch has had since its fork, and that are gone from the disk."""
-        lead = f"{self.name_of(folder)}/"
-        gone = ((c, name) for name, c in self._own_files_touched.items() if name.startswith(lead))
-        return [*filter(None, self.read([(c, name) for c, name in gone if not self.path_of(name).exists()]))]
+    def removed_from(self, folder: Path, pattern: str = "*") -> list[bytes]:
+        """The content of the `removed` files of one folder."""
+        lead = f"{self.name_of(folder)}/" if self.removed else ""
+        gone = [(c, name) for name, c in self.removed.items() if name.startswith(lead) and fnmatchcase(name, pattern)]
+        return [*filter(None, self.read(gone))]
 
     @cached_property
-    def _own_files_touched(self) -> dict[str, str]:
-        """By name, a commit that holds each."""
+    def removed(self) -> dict[str, str]:
+        """Our files that the branch has had since its fork, and that are gone from the disk, with a commit of each."""
         repo, found, commit, touched = self._repo, self.found, "", {}
         if found is None or found.fork == repo.head:
             return {}
@@ -173,7 +174,7 @@ class BaseBranch:
                 touched[next(fields)] = commit if field == "A" else f"{commit}^"
             else:
                 commit = field
-        return touched
+        return {name: commit for name, commit in touched.items() if not self.path_of(name).exists()}
 
     def is_surely_same(self, commit: str, path: Path) -> bool:
         """Whether a listing that was read already shows the file as it is now, which saves asking git for it."""

@@ -56,3 +56,7 @@ class CodeState(Struct, frozen=True, omit_defaults=True):
     folders: dict[str, tuple[str, str]] = {}  # `path/` -> the digests of its code without its extras, and with them
     rest: str = ""  # the digest of the code outside `folders`, if there are any
     format: int = 1  # 1 is release 0.1.0's, which saw no modes and took fewer files for code
+
+    @property
+    def is_committed(self) -> bool:
+        return not (self.edits or self.folders)

@@ -124,6 +124,8 @@ class FailedTest(Struct, frozen=True, array_like=True, omit_defaults=True):
     shape: str = ""  # of its definition, which a new name or place does not change
     alike: int = 1  # how many cases had that shape
     early_exits: int = 0  # of its definition
+    is_marked: bool = False  # its definition had a mark to skip it, which did not apply
+    is_owed: bool = False  # though not the card's, it may not go either, since it is not known to fail at the base
 
     @property
     def case(self) -> Case:
@@ -141,7 +143,7 @@ class Failures(Struct, frozen=True, omit_defaults=True):
     asked: tuple[str, ...] = ()
     code_digest: str = ""
     ran: int = 0  # in place of `tests`, for a command with no report: how many ran when it failed
-    command: str = ""  # that command, once it has passed by running fewer
+    command: str = ""  # that command
 
 
 class Recording(Struct, frozen=True, omit_defaults=True):

@@ -152,6 +152,7 @@ class CardLine(Struct, frozen=True, kw_only=True):
     attention: Attention | None = None  # the most pressing reason why it needs a person
     problem: str = ""  # the error, or the first finding's rule
     decision: Decision | None = None
+    rejection: SignOff | None = None  # of an earlier state of the work, if nobody has decided since
     delivered: str = ""  # the UTC date of its newest run
     awaits_person: bool = False
     earlier: EarlierCard | None = None  # how it fared in later runs of the tests on this branch

@@ -28,6 +28,7 @@ class BranchStatus(Struct, frozen=True):
     cards: list[CardStatus]
     earlier: list[EarlierCard]
     loose: tuple[Commit, ...]
+    rejection: SignOff | None = None  # of the branch before it changed, if nobody has decided since
 
     @property
     def decision(self) -> Decision | None:
@@ -65,13 +66,16 @@ def with_cards(project: Snapshot, work: InPlay, cards: list[CardStatus], more: S
     more = [*more, *(finding("backlog", "", error=problem) for problem in rows_made_unreadable(project))]
     carriers = [card for card in cards if card.record_hash and not card.merged]
     own = SignedOff(Judgement("refused" if more else "pass", findings=tuple(more)))
-    if not carriers:
-        found = [*project.branch.findings(), *more]
+    left_out = project.branch.earlier.left_out()
+    if carriers and left_out:
+        own = own_decisions(project, [*more, *left_out])
+    elif not carriers:
+        found = [*project.branch.findings(), *more, *left_out]
         if all(each.decider == "person" for each in found):
             found += project.branch.earlier.other_failures()
         own = own_decisions(project, found)
     earlier = project.branch.earlier.states({card.id.upper() for card in work.cards})
-    return BranchStatus(project.base.found, own.judgement, own.decisions, cards, earlier, work.loose)
+    return BranchStatus(project.base.found, own.judgement, own.decisions, cards, earlier, work.loose, own.rejection)
 
 
 def own_decisions(project: Snapshot, findings: Sequence[Finding]) -> SignedOff:

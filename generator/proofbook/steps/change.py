@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.checking import paths
+from proofbook.checking.changed_tests import ChangedTests
 from proofbook.checking.code import Code
 from proofbook.checking.history import History
 from proofbook.checking.merging import SealedWork
 from proofbook.checking.work import Work
 from proofbook.errors import ProofbookError
-from proofbook.evidence.definitions.languages import is_test_file
+from proofbook.evidence.definitions.languages import is_test_file, may_hold_tests
 from proofbook.git import net
 from proofbook.git.diff import WORK_TREE, Differ, Stretch
 from proofbook.git.history import held_by
@@ -122,23 +123,44 @@ def _pending(card: Card, commits: Sequence[Commit], last: RunRecord | None, past
         return found
     named = [] if work.in_name else [each for each in work.workers if each in past.named]
     takers = work.owners or work.workers[-1:]
-    if commits and takers and key not in (*takers, *named):
-        # Whose the rest is can only be guessed, but the card's own files must show as they were tested.
-        return frozenset() if work.in_name else found & {edit.change.path for edit in history.edits(card)}
+    is_behind = commits and takers and key not in (*takers, *named)
+    if is_behind and work.in_name:
+        return frozenset()
     own = {file.path for file in last.change.files} if last else set()
     touched = (path for commit in commits if commit.hash in work.hashes for path in work.files.of(commit))
     is_sealed = bool(commits and last) and all(path in own for path in touched if code.counts(path))
-    if is_sealed and (others := found - own):
-        # Its work is sealed, so files that it never touched are left to any card with a better claim.
+    finished = _finished(found & own, last, history) if is_sealed and last and key not in past.named else set()
+    if is_behind:
+        # Whose the rest is can only be guessed, but an edit of the card's files must show on some card's page.
+        is_taken = named or any(other.id.upper() in takers for other in past.cards)
+        theirs = finished if is_taken else set(_sealed_by_others(key, finished, work, code))
+        return (found - theirs) & {edit.change.path for edit in history.edits(card)}
+    tests: dict[str, list[str]] = {}
+    if is_sealed and (others := (found - own) | finished):
+        # Its work is sealed, so what is new is left to any card with a better claim.
         tests = {path: _cards_in_test(path, history) for path in others & code.tree.worktree.untracked}
-        tested = (other for keys in tests.values() if key not in keys for other in keys if not work.had_passed(other))
         unbegun = (other for other in past.cards if not history.here(other) and other.id.upper() not in takers)
-        if any(tested) or (key not in past.named and (named or any(unbegun))):
-            return (found & own) | {path for path, keys in tests.items() if key in keys}
+        if key not in past.named and (named or any(unbegun)):
+            return (found - others) | {path for path, keys in tests.items() if key in keys}
+    if any(not work.had_passed(other) for keys in tests.values() if key not in keys for other in keys):
+        found = (found & own) | {path for path, keys in tests.items() if key in keys}
     doubtful = found if is_sealed else found & code.tree.worktree.untracked
-    theirs = set(_sealed_by_others(key, doubtful - own, work, code))
+    theirs = set(_sealed_by_others(key, (doubtful - own) | finished, work, code))
     # Two cards may have been built before either was attested.
     return found - theirs if commits or any(map(paths.is_new_code, found - theirs)) else found
+
+
+def _finished(edited: frozenset[str], last: RunRecord, history: History) -> set[str]:
+    """Of a card's files, those whose sealed work is committed. Its tests stay its own if any of them is weakened."""
+    head = history.repo.head
+    committed = (history.tree.worktree.committed(head) or {}) if edited else {}
+    sealed = (file for file in last.change.files if file.path in edited)
+    found = {
+        f.path for f in sealed if not f.uncommitted or (f.version and committed.get(f.path, "").startswith(f.version))
+    }
+    tests = set(filter(may_hold_tests, found))
+    edits = ChangedTests(history.base, history.tree).between(head) if tests else None
+    return found - tests if edits and edits.weakens_any else found
 
 
 def _cards_in_test(path: str, history: History) -> list[str]:

@@ -8,6 +8,7 @@ from math import inf
 from msgspec import Struct
 
 from proofbook import files
+from proofbook.checking import attempts
 from proofbook.checking.history import History
 from proofbook.checking.merging import SealedWork, read_together
 from proofbook.checking.work import CommitFiles, Work
@@ -16,7 +17,7 @@ from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.sources.roll.backlog import Backlog, parse_backlog
 from proofbook.steps.snapshot import Snapshot
-from proofbook.store import records, runs
+from proofbook.store import recordings, records, runs
 from proofbook.store.card import CardStore
 
 _RESTING = ("cut", "hold")
@@ -31,8 +32,12 @@ def work_in_play(project: Snapshot, named: Sequence[Card] = ()) -> InPlay:
     work, base = project.work, project.base.found
     keys = {*work.workers, *(key for key in work.in_name if not _only_plans(project, work, key))}
     if base:
-        begun = {*_with_new_run(project, work), *_marked_done(project, work, None)}
-        keys.update(key for key in begun - keys if not work.had_passed(key))
+        begun = {
+            *_with_new_run(project, work),
+            *_with_deleted_failure(project, work),
+            *_marked_done(project, work, None),
+        }
+        keys.update(key for key in begun - keys if not work.had_passed(key) or _has_failed_here(project, work, key))
         keys.update(_untested(project, work) if base.is_own else ())
     keys.update(card.id.upper() for card in named)
     found = _in_play(work, keys)
@@ -80,9 +85,30 @@ def _with_new_run(project: Snapshot, work: Work) -> Iterator[str]:
                     yield key
 
 
+def _with_deleted_failure(project: Snapshot, work: Work) -> Iterator[str]:
+    folders = {folder for name in project.base.removed for folder in name.upper().split("/")}
+    for key in folders & work.cards.keys():
+        with suppress(OSError):
+            if work.store(key).set_aside:
+                yield key
+
+
+def _has_failed_here(project: Snapshot, work: Work, key: str) -> bool:
+    """Git takes such a run to every clone, and to the base, so the branch must answer for it."""
+    store = work.store(key)
+    opened = (run for run in store.own_runs if _was_opened_here(project, work, store, run))
+    refused = (run for run in store.own_runs if run.head and not run.head.judgement.is_built)
+    made = (*(recording for run in opened for recording in store.waiting_in(run)), *store.set_aside)
+    return any(map(attempts.is_failure, made)) or any(work.is_new(store, run) for run in refused)
+
+
 def _was_opened_here(project: Snapshot, work: Work, store: CardStore, run: runs.Run) -> bool:
     if run != runs.open_run(store.own_runs):
         return False
+    base = project.base
+    notes = {base.name_of(run.path / recordings.note_name(recording)) for recording in store.waiting_in(run)}
+    if (notes & base.listing(work.new).keys()) - base.listing(work.old).keys():
+        return True
     if run.note and run.note.branch:
         return run.note.branch == project.checkout.note.branch
     # On a bare commit, or in another clone, only its recordings show that it is ours.

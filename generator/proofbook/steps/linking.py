@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from proofbook.checking import attempts, extracts, naming, open_failures
+from proofbook.checking.before_card import BeforeCard
 from proofbook.checking.citing import function_name, shortest_names
 from proofbook.checking.collect import as_recorded, failed_rows, stamp_of
 from proofbook.checking.defined_tests import DefinedTests, Shown
@@ -66,6 +67,7 @@ def with_tests(
     criteria: Sequence[Criterion],
     namer: naming.Namer,
     tests: OwnTests,
+    before: BeforeCard,
 ) -> Recording:
     """With the tests that name the card's criteria, those that passed only on a retry, and those still failing."""
     claims = store.map.claims if store.map else ()
@@ -84,7 +86,7 @@ def with_tests(
     is_given = _is_given(recording, store)
     empty = empty_tests(ran, tests) if is_given else ""
     recording = replace(recording, named=tuple(named), flaky=tuple(flaky), empty_tests=empty)
-    return open_failures.with_results(recording, ran, claims, tests, is_given=is_given)
+    return open_failures.with_results(recording, ran, claims, tests, before, is_given=is_given)
 
 
 def with_skips(
@@ -111,8 +113,7 @@ def with_unshown(recording: Recording, execution: Execution, store: CardStore, d
 
 def with_counts(recording: Recording, execution: Execution, store: CardStore) -> Recording:
     ran = sum(case.outcome != "skipped" for cases in execution.intake.reports.values() for case in cases)
-    counted = attempts.counted(attempts.settled([*store.recordings, recording]))
-    return open_failures.with_counts(recording, ran, counted, is_given=_is_given(recording, store))
+    return open_failures.with_counts(recording, ran, execution.log.exhibit, is_given=_is_given(recording, store))
 
 
 def with_supplied_files(recording: Recording, store: CardStore) -> Recording:

@@ -9,8 +9,10 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 from msgspec.structs import replace
 
-from proofbook.checking import attempts, naming
+from proofbook.checking import attempts, naming, paths
 from proofbook.checking.assess import code_of
+from proofbook.checking.before_card import BeforeCard
+from proofbook.checking.citing import full_name
 from proofbook.checking.code import Code, tested_state
 from proofbook.checking.collect import Evidence
 from proofbook.checking.defined_tests import DefinedTests
@@ -19,10 +21,12 @@ from proofbook.checking.findings import listed
 from proofbook.checking.owntests import OwnTests
 from proofbook.checking.regressions import failed_after, outcomes_after
 from proofbook.errors import ProofbookError
+from proofbook.evidence.definitions.languages import is_test_file
 from proofbook.model.branch import Held
 from proofbook.model.cards import Card, Spec
 from proofbook.model.change import CodeState
 from proofbook.model.evidence import Recording
+from proofbook.model.tests import Case
 from proofbook.steps import linking
 from proofbook.steps.change import change_of, with_all_uncommitted
 from proofbook.steps.env_files import env_file_secrets
@@ -101,17 +105,33 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
 def _note_outcomes(earlier: EarlierCards, run: Recording, execution: Execution, served: Sequence[Card]) -> bool:
     """Gives whether other cards fail now than did before. A run on other code says nothing of them."""
     cases = [case for found in execution.intake.reports.values() for case in found]
+    _note_base(earlier, run, cases, is_for_card=bool(served))
+    known = earlier.store.current
     if not (
-        cases and run.code and (earlier.seals or earlier.store.current.failed or not served)
+        cases and run.code and (earlier.seals or known.failed or known.left_out or not served)
     ) or earlier.code.changed_since(run.code):
         return False
     with earlier.store.locked() as store:
         before, now = store.current.cards, outcomes_after(earlier, run, cases, {card.id.upper() for card in served})
-        failed = failed_after(earlier, run, cases, is_for_card=bool(served))
+        failed, left_out = failed_after(earlier, run, cases, is_for_card=bool(served))
         store.save(
-            replace(store.current, code=run.code, cards=now, failed=failed), Held(datetime.now(UTC), run.code.commit)
+            replace(store.current, code=run.code, cards=now, failed=failed, left_out=left_out),
+            Held(datetime.now(UTC), run.code.commit),
         )
     return {key for key in before if before[key].failures} != {key for key in now if now[key].failures}
+
+
+def _note_base(earlier: EarlierCards, run: Recording, cases: Sequence[Case], *, is_for_card: bool) -> None:
+    """Keeps what fails on the base's own code. On the default branch, that code may be the card's."""
+    if not (base := earlier.base.found) or (is_for_card and base.is_own):
+        return
+    failed = {full_name(case) for case in cases if case.outcome == "failed"}
+    if (failed or earlier.store.failed_at(base.fork)) and not (
+        earlier.has_changed_code or earlier.code.changed_since(run.code)
+    ):
+        with earlier.store.locked() as store:
+            passed = {full_name(case) for case in cases if case.outcome == "passed"}
+            store.save_failed_at(base.fork, set(store.failed_at(base.fork)) - passed | failed)
 
 
 def _start(before: Snapshot, card: Card, spec: Spec | None, announced: Recording, request: RecordRequest) -> _Started:
@@ -144,11 +164,16 @@ def _finish(
         if has_cases or execution.log.exhibit.summary:
             known, criteria = after.catalog.ids, spec.criteria if spec else ()
             now = code_of(after.tree, store, spec)
-            change = with_all_uncommitted(change_of(card, past, now), now)
+            change = change_of(card, past, now)
+            # Where one run serves several cards, none records a test first, so a built card takes only its own.
+            head = next((run.head for run in store.own_runs if run.head), None)
+            if not (len(past.cards) > 1 and head and head.judgement.is_built):
+                change = with_all_uncommitted(change, now)
             tests = OwnTests(after.repo, known, change, past.first_recorded)
             namer = naming.Namer(card.id, known, criteria, tests.owns)
             if has_cases:
-                recording = linking.with_tests(recording, execution, store, criteria, namer, tests)
+                before = BeforeCard(after.branch.earlier, after.work, change)
+                recording = linking.with_tests(recording, execution, store, criteria, namer, tests, before)
             defined = DefinedTests(card.id, criteria, namer, tests, after.masker)
             recording = linking.with_unshown(recording, execution, store, defined)
         if execution.printed and spec:
@@ -159,7 +184,8 @@ def _finish(
         tie_to_recording(evidence, started.code, recording)
         shutil.copytree(execution.intake.folder, staged, dirs_exist_ok=True)
         writer.add_recording(writer.open_run(store.chosen_run(None)), recording, Path(staged))
-        writer.keep_if_failed(recording, has_failed=attempts.is_failure(recording))
+        uncommitted = [path for path in state.edits if not (paths.is_test(path) or is_test_file(path))]
+        writer.keep_if_failed(recording, has_failed=attempts.is_failure(recording), pending=uncommitted)
         writer.drop_recording(started.run, pending)
         offer_stores(after, [CardStore(after.layout, card, after.checkout)])
     return recording

@@ -1,5 +1,6 @@
 """Which branch an open run belongs to. Git does not know its files, so they stay in place when the branch changes."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -12,12 +13,12 @@ class Checkout:
     """What is checked out in the repository of the code."""
 
     def __init__(self, repo: Repo, base: BaseBranch) -> None:
-        self._repo, self._base = repo, base
+        self._repo, self.base = repo, base
 
     @cached_property
     def note(self) -> RunNote:
         """For an open run that is used now."""
-        branch, beside = self._base.checked_out
+        branch, beside = self.base.checked_out
         return RunNote(branch=branch, commit=self._repo.head, beside=tuple(beside)) if branch else RunNote()
 
     def continues(self, note: RunNote, run: Path) -> bool:
@@ -31,6 +32,21 @@ class Checkout:
         if not stood_apart and repo.lines("merge-base", "--end-of-options", tip, "HEAD", check=False) == [tip]:
             return True
         return self.tracks(run)
+
+    def has_made(self, commit: str) -> bool:
+        """Whether it is one of this branch's commits since the base, whatever the branch was called then."""
+        return commit in self._commits
+
+    @cached_property
+    def _commits(self) -> set[str]:
+        base = self.base.found
+        return set(self._repo.lines("rev-list", self._repo.head, "--not", base.fork, "--")) if base else set()
+
+    def is_as_in(self, commit: str, names: Sequence[str]) -> bool:
+        """Whether these files have the lines that they have in a commit."""
+        then = self.base.read([(commit, name) for name in names])
+        now = (path.read_bytes() if path.is_file() else b"" for path in map(self.base.path_of, names))
+        return all((old or b"").splitlines() == new.splitlines() for old, new in zip(then, now, strict=True))
 
     def tracks(self, run: Path) -> bool:
         return bool(self._repo.head and self._repo.run("ls-files", "--", str(run), check=False))

@@ -107,15 +107,22 @@ class CardStore:
 
     @cached_property
     def set_aside(self) -> list[Recording]:
-        """Failures of this branch's commits, whose notes a stash or `git clean` has taken away."""
-        kept = self._kept_failures
-        known = self._absorbed.union(*(note_ids(run.path) for run in self.own_runs)) if kept else set()
-        return [recording for recording in kept if recording.id not in known]
+        """This branch's failures whose notes are gone: with a stash, by `git clean`, or with a deleted run."""
+        # What is older than a seal that is here was known to it, and may have been pruned.
+        seals = [run.head.sealed for run in self.own_runs if run.head]
+        deleted = failures.deleted_failures(self.checkout, self.card.folder)
+        found = {r.id: r for r in deleted if all(r.started > sealed for sealed in seals) and r.id not in self._known}
+        kept = (each for each in self._kept_failures if each.recording.id not in self._known)
+        found.update({each.recording.id: each.recording for each in kept if each.stands(self.checkout)})
+        return list(found.values())
 
     @cached_property
-    def _kept_failures(self) -> list[Recording]:
-        kept = failures.read_failures(self.layout, self.card.id)
-        return [each.recording for each in kept if each.branch == self.checkout.note.branch]
+    def _kept_failures(self) -> list[failures.KeptFailure]:
+        return failures.read_failures(self.layout, self.card.id)
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return self._absorbed.union(*(note_ids(run.path) for run in self.own_runs))
 
     @cached_property
     def _absorbed(self) -> set[str]:
@@ -125,7 +132,8 @@ class CardStore:
         """For a new seal: every note that its own run does not answer for, since the seals between may be removed."""
         open_to_notes = (run for run in self.own_runs if not run.head or run.head.version > 1)
         notes = (n for r in open_to_notes for n in note_ids(r.path) if not (r.head and n in r.head.absorbed))
-        return tuple(dict.fromkeys((*notes, *(recording.id for recording in self._kept_failures))))
+        kept = (each.recording for each in self._kept_failures if each.recording.id in self._known)
+        return tuple(dict.fromkeys((*notes, *(recording.id for recording in (*kept, *self.set_aside)))))
 
     def is_shared(self, run: Run) -> bool:
         """Whether an open run came by git, so that another branch may seal it too."""

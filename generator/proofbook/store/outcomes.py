@@ -26,6 +26,7 @@ class BranchOutcomes(Struct, frozen=True):
     cards: dict[str, CardOutcome] = {}  # by id in upper case
     absorbed: tuple[str, ...] = ()  # the runs whose regressions are among these, or have been mended
     failed: dict[str, str] = {}  # on that code, in runs for no card: a test's full name -> the command
+    left_out: dict[str, str] = {}  # likewise on earlier code, or before a card came into play, and not run since
 
     def with_sealed(self, records: Iterable[RunRecord]) -> "BranchOutcomes":
         """With the regressions that runs of the branch tell of, since those may have been made in another clone."""
@@ -45,6 +46,7 @@ class _Entry(Struct, frozen=True):
 class _File(Struct, frozen=True):
     branches: tuple[_Entry, ...] = ()  # the last to be written comes first
     held: dict[str, Held] = {}
+    failed_at: dict[str, tuple[str, ...]] = {}  # a commit of the base -> the full names of the tests that fail there
 
 
 class OutcomeStore:
@@ -82,8 +84,19 @@ class OutcomeStore:
         others = (entry for entry in self._file.branches if entry.note.branch != note.branch)
         kept = (entry for n, entry in enumerate(others, 1) if n < MOST_BRANCHES or entry.has_failures)
         own = _Entry(note, has_failures, msgspec.Raw(msgspec.json.encode(outcomes)))
-        self._file, self.current = _File((own, *kept), self.held | held), outcomes
-        files.write(self._path, msgspec.json.encode(self._file))
+        self.current = outcomes
+        self._write(replace(self._file, branches=(own, *kept), held=self.held | held))
+
+    def failed_at(self, commit: str) -> tuple[str, ...]:
+        return self._file.failed_at.get(commit, ())
+
+    def save_failed_at(self, commit: str, tests: Iterable[str]) -> None:
+        others = [each for each in self._file.failed_at.items() if each[0] != commit][-MOST_BRANCHES:]
+        self._write(replace(self._file, failed_at=dict([*others, (commit, tuple(sorted(tests)))])))
+
+    def _write(self, file: _File) -> None:
+        self._file = file
+        files.write(self._path, msgspec.json.encode(file))
 
     @cached_property
     def _file(self) -> _File:

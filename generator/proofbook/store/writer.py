@@ -88,18 +88,21 @@ class CardWriter:
                 shutil.move(path, target)
         recordings.write_recording(run, recording)
 
-    def keep_if_failed(self, recording: Recording, *, has_failed: bool) -> None:
-        """On committed code, it takes the place of the same command's last failure."""
+    def keep_if_failed(self, recording: Recording, *, has_failed: bool, pending: Sequence[str]) -> None:
+        """It takes the place of the same command's last failure, but uncommitted code mends no commit."""
         layout, here, code = self.store.layout, self.store.checkout.note, recording.code
-        if not here.branch or not code or code.commit != here.commit or code.edits or code.folders:
+        if not here.branch or not code or code.commit != here.commit:
             return
         others = [
             each
             for each in failures.read_failures(layout, self._card.id)
-            if each.branch != here.branch or each.recording.slot != recording.slot
+            if each.branch != here.branch
+            or each.recording.slot != recording.slot
+            or (not code.is_committed and each.recording.code and each.recording.code.is_committed)
         ]
         # A pass that left a failed test out has taken that failure over.
-        own = [failures.KeptFailure(here.branch, recording)] if has_failed or recording.open_failures else []
+        is_open = recording.open_failures or (has_failed and code.is_committed)
+        own = [failures.KeptFailure(here.branch, recording, tuple(pending))] if is_open else []
         failures.write_failures(layout, self._card.id, [*others, *own])
 
     def drop_recording(self, run: Path, recording: Recording) -> None:

@@ -1,0 +1,71 @@
+"""What is left of a decision when the work around it, or under it, changes."""
+
+import pytest
+
+from team import REFUND, TIP
+
+pytestmark = pytest.mark.slow
+
+LIMIT = REFUND["refund.py"] + "LIMIT = 9\n"
+
+
+def approve_refunds(team, *, is_committed=True):
+    team.git("init", "--bare", origin := team.base / "origin.git")
+    team.git("remote", "add", "up", origin)
+    team.git("push", "--set-upstream", "up", "main")
+    for name, text in REFUND.items():
+        team.write(name, text)
+    if is_committed:
+        team.save("PAY-1: refunds")
+    team.verify("PAY-1")
+    assert team.at_terminal("approve", "PAY-1").code == 0
+    team.save("Evidence" if is_committed else "PAY-1: refunds")
+
+
+@pytest.mark.parametrize(("is_committed", "is_begun"), [(True, False), (True, True), (False, False), (False, True)])
+def test_the_next_cards_uncommitted_edit_of_an_approved_cards_file_is_the_next_cards(team, is_committed, is_begun):
+    approve_refunds(team, is_committed=is_committed)
+    if is_begun:
+        team.save("TIP-1: begin", {"rate.py": "RATE = 10\n"})
+    tests = REFUND["test_refund.py"] + "\n\ndef test_is_limited():\n    assert refund(9) == 9\n"
+    for name, text in {**TIP, "refund.py": LIMIT, "test_refund.py": tests}.items():
+        team.write(name, text)
+    for again in (lambda: team.verify(*["TIP-1"] * (not is_begun)), team.verify, lambda: team.attest(card="PAY-1")):
+        assert again().code == 0 and team.listed("PAY-1")["decision"] == "approved"
+    assert ["LIMIT" in team.attest(card=card).page for card in ("PAY-1", "TIP-1")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("named", "edit"),
+    [
+        ((), {"refund.py": LIMIT}),
+        (("PAY-1", "TIP-1"), {"refund.py": LIMIT}),
+        (("TIP-1",), {"test_refund.py": REFUND["test_refund.py"].replace("== 30", "> 0")}),
+    ],
+    ids=["no other card takes it", "the card is named", "its test is weakened"],
+)
+def test_an_edit_that_is_not_clearly_the_next_cards_ends_the_approval(team, named, edit):
+    approve_refunds(team)
+    for name, text in {**TIP, **edit}.items():
+        team.write(name, text)
+    team.verify(*named)
+    assert team.listed("PAY-1")["decision"] is None
+
+
+def test_a_lapsed_rejection_is_listed_until_someone_decides_again(team):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.at_terminal("reject", "--note", "Too generous")
+    team.save("Limit it", {"refund.py": LIMIT})
+    (card,) = team.verify().json["cards"]
+    assert card["rejection"]["note"] == team.listed("PAY-1")["rejection"]["note"] == "Too generous"
+    assert "Too generous" in team.run("cards").out
+    team.at_terminal("approve")
+    assert team.listed("PAY-1")["rejection"] is None and "Too generous" not in team.run("cards").out
+
+
+def test_so_is_one_of_a_branch_with_no_card(team):
+    team.branch("chore", {"till.py": "BALANCE = 1\n"})
+    team.at_terminal("reject", "--note", "Not now")
+    team.save("More", {"till.py": "BALANCE = 2\n"})
+    assert team.ask("verify").json["rejection"]["note"] == "Not now" and "Not now" in team.run("verify").out
