@@ -57,9 +57,10 @@ def test_a_renamed_file_does_not_hand_over_another_cards_tests(box, run_tests):
 def test_uncommitted_tests_belong_to_the_card_that_recorded_them_first(box, run_tests):
     box.card()
     box.card(["Zebras migrate", "Zebras graze"], card=NEXT)
-    box.write(FILE, source("test_ac1_full", "test_ac2_once", "test_ac1_next"))
+    box.write(FILE, source("test_ac1_full", "test_ac2_once"))
     run_tests({"test_ac1_full": "passed", "test_ac2_once": "passed"})
     assert box.attest().code == 0
+    box.write(FILE, source("test_ac1_full", "test_ac2_once", "test_ac1_next"))
     run_tests({"test_ac1_full": "passed", "test_ac2_once": "passed", "test_ac1_next": "passed"}, card=NEXT)
     assert [status == PASS for status in statuses(box, NEXT)] == [True, False]
     box.commit(f"{NEXT}: all at once", {FILE: (box.root / FILE).read_text()})

@@ -103,6 +103,8 @@ def test_confirming_never_lifts_a_failure_nor_hides_a_later_one(box, run_tests):
 
 def test_a_confirmed_row_follows_its_tests_when_they_are_renamed(box, run_tests):
     box.run("confirm", CARD, 2)
+    (tests,) = box.root.glob("tests/test_*.py")
+    tests.write_text(tests.read_text().replace("test_ac2_once", "test_ac2_never_twice"))
     run_tests({"test_ac1_full": "passed", "test_ac2_never_twice": "passed"})
     assert box.attest().code == 0
 

@@ -27,10 +27,8 @@ def python(box, source, name="test_refund.py"):
 
 
 def script(box, source):
-    box.write(
-        "refund.test.mjs",
-        f"import {{ test, describe }} from 'node:test'\nimport {{ cwd }} from 'node:process'\ntest('other', () => {{}})\n{source}\n",
-    )
+    imports = "import { test, describe } from 'node:test'\nimport { cwd } from 'node:process'\n"
+    box.write("refund.test.mjs", f"{imports}test('other', () => {{}})\n{source}\n")
 
 
 def record(box, *command, options=(), card=CARD):
@@ -170,7 +168,7 @@ def test_a_check_that_runs_no_tests_is_not_held_to_them(box):
             True,
         ),
         (
-            "for (const n of [1, 2]) test(`AC1 row ${n}`, () => cwd())\nconst unused = () => test('AC1 x', () => cwd())",
+            "for (const n of [1, 2]) test(`AC1 row ${n}`, () => cwd())\nconst f = () => test('AC1 x', () => cwd())",
             (),
             True,
         ),
