@@ -232,7 +232,7 @@ def failed_rows(claims: Sequence[Claim]) -> dict[str, Claim]:
 
 def as_recorded(file: Examined, recording: Recording | None, masker: Masker) -> Examined:
     """With its tests named as a masked claim would cite them, and marked with what the recording knows."""
-    names = "\n".join([*{case.suite for case in file.cases}, *(case.name for case in file.cases)])
+    names = "\n".join([*{case.suite for case in file.cases}, *[case.name for case in file.cases]])
     cases = file.cases if masker.mask(names) == names else masker.clear(file.cases).value
     if not recording:
         return replace(file, cases=cases)

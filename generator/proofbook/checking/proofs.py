@@ -124,7 +124,7 @@ def _failure(
 ) -> Objection | None:
     exhibit = file.exhibit
     # Where a run was cut short or a file did not load, tests are missing from the report.
-    of_run = () if recording else (case for case in file.cases if case.is_placeholder)
+    of_run = () if recording else (case for case in file.cases if case.outcome == "failed" and case.is_placeholder)
     if failed := [case.name for case in (*cases, *of_run) if case.outcome == "failed"]:
         tests = listed(list(dict.fromkeys(failed)))
         if not recording:

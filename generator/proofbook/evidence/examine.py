@@ -34,7 +34,7 @@ def examine(source: Path, name: str, command_output: bool = False) -> Examined:
         stream.seek(0)
         digest = hashlib.file_digest(stream, "sha256") if size > MB else hashlib.sha256(start)
         exhibit = Exhibit(name, "log", digest.hexdigest(), size)
-        cases: tuple[Case, ...] = ()
+        cases: list[Case] | None = None
         if command_output:
             summary, failure = summaries.of_command(_blocks(stream, start, size))
             exhibit = replace(exhibit, summary=summary, failure=failure)
@@ -44,12 +44,11 @@ def examine(source: Path, name: str, command_output: bool = False) -> Examined:
             exhibit = replace(exhibit, kind="file", format="PDF" if start.startswith(b"%") else "zip")
         else:
             exhibit, cases = _text_file(exhibit, stream, start)
-    empty = frozenset(case.suite for case in cases if _is_empty_suite(case))
-    return Examined(exhibit, tuple(filterfalse(_is_empty_suite, cases)) if empty else cases, source, empty)
-
-
-def _is_empty_suite(case: Case) -> bool:
-    return bool(case.placeholder) and case.outcome == "skipped"
+    if cases is None:
+        return Examined(exhibit, (), source)
+    empty = {case for case in cases if case.placeholder and case.outcome == "skipped"}
+    tests = tuple(filterfalse(empty.__contains__, cases) if empty else cases)
+    return Examined(replace(exhibit, tally=Tally.of(tests)), tests, source, frozenset(case.suite for case in empty))
 
 
 def is_damaged_report(exhibit: Exhibit) -> bool:
@@ -71,24 +70,22 @@ def _picture(exhibit: Exhibit, stream: BinaryIO) -> Exhibit:
     return replace(exhibit, width=width, height=height, fault="" if width else "bad-picture")
 
 
-def _text_file(exhibit: Exhibit, stream: BinaryIO, start: bytes) -> tuple[Exhibit, tuple[Case, ...]]:
+def _text_file(exhibit: Exhibit, stream: BinaryIO, start: bytes) -> tuple[Exhibit, list[Case] | None]:
     text = reports.document(start)
     form = reports.format_of(text)
     too_large = exhibit.size > reports.MOST_REPORT_BYTES
     if exhibit.size > MB and (form or foreign.stops_before_root(text) or jsonfile.extent(text) != "text"):
         if too_large and (form or not foreign.json_format(text)):
-            return replace(exhibit, kind="report", fault="too-large", format=form.name if form else ""), ()
+            return replace(exhibit, kind="report", fault="too-large", format=form.name if form else ""), None
         if not too_large:
             stream.seek(0)
             text = reports.document(stream.read())
             form = form or reports.format_of(text)
     if form is None:
-        return _other_file(exhibit, stream, start, text), ()
+        return _other_file(exhibit, stream, start, text), None
     if (cases := form.read(text)) is None:
-        return replace(exhibit, fault="corrupt", format=form.name), ()
-    return replace(
-        exhibit, kind="report", tally=Tally.of(filterfalse(_is_empty_suite, cases)), format=form.name
-    ), tuple(cases)
+        return replace(exhibit, fault="corrupt", format=form.name), None
+    return replace(exhibit, kind="report", format=form.name), cases
 
 
 def _other_file(exhibit: Exhibit, stream: BinaryIO, start: bytes, text: str) -> Exhibit:

@@ -52,8 +52,9 @@ def parse(text: str) -> Element | None:
             element.tag = element.tag.rpartition("}")[2]
     level = [root]
     for _ in range(DEEPEST_NESTING - 1):
-        level = [child for element in level for child in element if len(child)]
-    return None if level else root
+        if not (level := [child for element in level for child in element if len(child)]):
+            return root
+    return None
 
 
 def rewrite(text: str, change: Callable[[str, str], str], words: Set[str], keys: Set[str]) -> str | None:
