@@ -137,7 +137,7 @@ def _suite_of(mark: _Mark) -> str:
 
 def _with_runs_apart(text: str) -> str:
     """Where a test prints a run, that starts on the line of the outer run's dots."""
-    return re.sub(r"(?<=[^=\s])(?==++ test session starts)", "\n", plain_lines(_without_go_events(text)))
+    return re.sub(r"=(?<=[^=\s]=)(?==*+ test session starts)", "\n=", plain_lines(_without_go_events(text)))
 
 
 def _outer_failures(marks: list[_Mark]) -> list[_Mark]:

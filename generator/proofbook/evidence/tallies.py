@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from proofbook.model.tests import Tally
 
@@ -56,6 +57,7 @@ _PHRASES = (
 _COUNT = r"(?i)(?<![\w.])(?:(\d{1,9}) ([a-z]+)|([a-z]+)(?:: *+|=)(\d{1,9}+)(?! [a-z])|(?<=[#ℹ] )([a-z]+) +(\d{1,9}))"
 
 
+@lru_cache(maxsize=16)  # one summary is read by several rules
 def counted(summary: str) -> Tally:
     """From `2 passed`, `Failures: 1`, `errors=1` or `# pass 2`. Where passes go unsaid, they are the rest."""
     for phrase, word in _PHRASES:

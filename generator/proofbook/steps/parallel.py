@@ -17,7 +17,7 @@ R = TypeVar("R")
 
 Progress = Callable[[int, int], None]  # done, of how many
 
-_BATCH = 25
+_BATCH, _SMALLEST_BATCH, _LARGEST_BATCH = 25, 8, 80
 _MOST_WORKERS = 8
 _job: tuple[Callable[[Sequence[Any]], Any], Sequence[Sequence[Any]]] | None = None
 
@@ -44,11 +44,10 @@ def spread(
         del warnings[known:]
         return done, raised
 
-    cores, parts = _cores(), batches(items)
+    cores = min(_cores(), _MOST_WORKERS) if is_large(items) else 1
+    parts = list(_shrinking(items, cores)) if cores > 1 else batches(items)
     results: list[R] = []
-    for done, raised in (
-        _forked(with_warnings, parts, cores) if is_large(items) and cores > 1 else map(with_warnings, parts)
-    ):
+    for done, raised in _forked(with_warnings, parts, cores) if cores > 1 else map(with_warnings, parts):
         results += done
         warnings += raised
         if progress and is_large(items):
@@ -92,6 +91,15 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1  # elsewhere forking is unsafe or absent
 
 
+def _shrinking(items: Sequence[T], workers: int) -> Iterator[Sequence[T]]:
+    """Large batches save calls of git, and small ones at the end let the workers finish together."""
+    start = 0
+    while start < len(items):
+        size = min(max((len(items) - start) // (2 * workers), _SMALLEST_BATCH), _LARGEST_BATCH)
+        yield items[start : start + size]
+        start += size
+
+
 def _forked(work: Callable[[Sequence[T]], R], parts: Sequence[Sequence[T]], cores: int) -> Iterator[R]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
@@ -99,7 +107,7 @@ def _forked(work: Callable[[Sequence[T]], R], parts: Sequence[Sequence[T]], core
     global _job
     _job = work, parts
     gc.freeze()  # or each worker's collector would walk, and so copy, all that they share
-    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), multiprocessing.get_context("fork"), _start_worker)
+    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("fork"), _start_worker)
     try:
         yield from pool.map(_work_on, range(len(parts)))
     except BrokenProcessPool:
