@@ -40,7 +40,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise ProofbookError("NOT_A_FILE", "not a regular file", "Put a file in its place, or remove it.", path=path)
     if found.st_size > limit:
         raise ProofbookError("FILE_TOO_LARGE", f"larger than {limit // MB} MB", "Split or shorten it.", path=path)
-    return path.read_bytes()
+    with open(path, "rb", buffering=0) as stream:
+        return stream.readall()
 
 
 def read_text(path: Path, limit: int) -> str:

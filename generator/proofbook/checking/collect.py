@@ -14,6 +14,7 @@ from proofbook.checking.extracts import remembered
 from proofbook.checking.proofs import JudgeInput, is_picture
 from proofbook.checking.reruns import Reruns
 from proofbook.evidence.examine import examine
+from proofbook.files import fingerprint
 from proofbook.git.history import find_commits
 from proofbook.git.repo import Repo
 from proofbook.model.cards import Spec
@@ -176,7 +177,7 @@ class Evidence:
         exhibit = replace(file.exhibit, path=name, outdated_by=(), unanswered=(), open_tests=())
         if recording and place.path and exhibit.sha256 != recording.hashes[place.name]:
             exhibit = replace(exhibit, fault="changed")
-        elif exhibit.kind == "log" and not recording and exhibit.sha256 in self._own_hashes:
+        elif exhibit.kind == "log" and not recording and self._is_own_copy(exhibit):
             exhibit = replace(exhibit, fault="not-evidence")
         elif not recording:
             exhibit = self._with_origin(exhibit, place)
@@ -209,11 +210,11 @@ class Evidence:
             return f"{folder}/{mark}/{basename(name)}" if plain else f"{folder}/{mark}{splitext(printable)[1][:6]}"
         return name
 
-    @cached_property
-    def _own_hashes(self) -> set[str]:
+    def _is_own_copy(self, exhibit: Exhibit) -> bool:
         """A copy of the spec or the map is no more evidence than they are."""
         own = (self.spec and self.spec.path, self.store.map and self.store.map.path)
-        return {hashlib.sha256(path.read_bytes()).hexdigest() for path in own if path}
+        alike = (path for path in own if path and path.stat().st_size == exhibit.size)
+        return any(fingerprint(path)[0] == exhibit.sha256 for path in alike)
 
 
 def stamp_of(place: Place) -> str:

@@ -1,6 +1,7 @@
 """Finds the project, and says where its parts lie in either of roll's layouts."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,16 +9,16 @@ from msgspec import Struct
 from proofbook.errors import ProofbookError
 
 
-class Layout(Struct, frozen=True):
+class Layout(Struct, frozen=True, dict=True):
     root: Path
     workspace: bool = False
 
-    @property
+    @cached_property
     def roll(self) -> Path:
         """Holds `local.yaml`, the audit log, the cache and the site, in both layouts."""
         return self.root / ".roll"
 
-    @property
+    @cached_property
     def data(self) -> Path:
         """Holds `features/`, `index.json` and `policy.yaml`."""
         return self.root if self.workspace else self.roll
@@ -26,7 +27,7 @@ class Layout(Struct, frozen=True):
     def backlog(self) -> Path:
         return self.data / ("backlog/index.md" if self.workspace else "backlog.md")
 
-    @property
+    @cached_property
     def features(self) -> Path:
         return self.data / "features"
 
@@ -51,7 +52,7 @@ class Layout(Struct, frozen=True):
         default = self.data / ("runtime" if self.workspace else "loop")
         return self.root / (os.environ.get("ROLL_PROJECT_RUNTIME_DIR") or default)
 
-    @property
+    @cached_property
     def cache(self) -> Path:
         return self.roll / ".cache"
 

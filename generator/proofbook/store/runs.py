@@ -61,7 +61,7 @@ def read_run(card: str, path: Path) -> Run:
     has_our_page = False
     for name in (*page_names(card), "report.html"):
         if os.path.isfile(page := f"{path}/{name}"):
-            with open(page, "rb") as stream:
+            with open(page, "rb", buffering=0) as stream:
                 if OUR_PAGE not in stream.read(1024):
                     return Run(path, "unsealed", _time_in(path.name))
             has_our_page = True
