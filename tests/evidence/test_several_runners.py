@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import GREEN_LOG, RED_LOG
+from proofbook.evidence import summaries
 from proofbook.evidence.examine import examine
 
 OUTPUT = Path(__file__).with_name("output")
@@ -54,3 +55,12 @@ def test_only_the_last_call_of_roll_test_counts(has_failed):
 def test_a_green_suite_does_not_hide_another_runners_red_one(box):
     box.delivered(log=log("jest-red") + GREEN_LOG)
     assert box.attest().statuses == ["fail", "fail"]
+
+
+@pytest.mark.parametrize("colour", ["", "\x1b[32m"])
+@pytest.mark.parametrize("place", [0, 150, 300])
+def test_another_runners_failure_is_found_among_the_lines_of_passed_tests(colour, place):
+    lines = [f"tests/test_cart.py::test_adds[{n}] {colour}PASSED [ 50%]" for n in range(300)]
+    lines.insert(place, "Tests:       1 failed, 2 total")
+    said = summaries.failed_runner("\n".join([*lines, "===== 300 passed in 1.00s =====", ""]))
+    assert (said.runner, said.failed) == ("jest", True)

@@ -38,3 +38,8 @@ def test_the_work_of_a_killed_helper_is_done_again():
 def test_a_fault_that_the_helper_meets_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         list(parallel.map_ahead(lambda n: str(1 / (n - ITEMS[-1])), ITEMS))
+
+
+@pytest.mark.parametrize("count", [51, 333, 1000])
+def test_spread_work_is_done_once_for_each_item_and_comes_back_in_order(count):
+    assert parallel.spread(list, range(count), []) == list(range(count))

@@ -145,7 +145,8 @@ def unsealed_record(card: Card, given: JudgeInput, judgement: Judgement, run: st
 
 def sealed_files(store: CardStore, run: Run, record: RunRecord, masker: Masker) -> dict[str, Examined]:
     """A sealed run's files as they are now. One that differs from its record has the fault `changed`."""
-    locator, real = Locator(store), run.path.resolve()
+    locator, real = Locator(store), files.RealPaths()
+    home = os.path.join(real.of(run.path), "")
 
     def read(sealed: Exhibit) -> Examined:
         path = run.path / sealed.path
@@ -153,7 +154,7 @@ def sealed_files(store: CardStore, run: Run, record: RunRecord, masker: Masker) 
             return Examined(sealed)
         if not os.path.lexists(path) and locator.may_be_absent(run, sealed):
             return remembered(sealed, record.judgement, _picture_in_earlier_run(store, sealed))
-        if not path.is_file() or not path.resolve().is_relative_to(real):
+        if not path.is_file() or not real.of(path).startswith(home):
             return Examined(replace(sealed, fault="changed"))
         file = _read_again(path, sealed, record, masker)
         return file if file.exhibit.sha256 == sealed.sha256 else Examined(replace(sealed, fault="changed"))

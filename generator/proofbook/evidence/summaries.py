@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
+from proofbook.escapes import CONTROL
 from proofbook.evidence import tallies
 from proofbook.evidence.runners import RUNNERS, Runner
 from proofbook.evidence.terminal import plain_lines
@@ -40,6 +41,8 @@ _SAYS_FAILED = (
 
 _BANNER = r"=+ test session starts|RUN +v|TAP version"  # printed once, so that a second begins another run
 _TELLS_OF_FAILURE = r"(?:--- )?FAIL|ERROR"  # other runners print the like, so it shows no run to have begun
+# Nearly all of a long log of `pytest -v`. No runner's pattern matches these lines, so one line may stand for them.
+_PASSED_TESTS = rf"(?>(?:\n[\w./-]++::\S++ (?:\x1b{CONTROL})?PASSED[^\n\r\t=]*+(?=\n))+)"
 _MOST_NESTED = 20
 _MOST_RUNS = 100  # that are added up
 _SUMS_UP = {"node": "tap", "nextest": "cargo"}  # a runner, and the one whose results it prints before its own count
@@ -122,7 +125,7 @@ def outer_failure(text: str) -> str:
 
 def failed_runner(text: str) -> Summary | None:
     """The last run of a runner, if that failed. Another runner's pass does not make it good."""
-    log = _with_runs_apart(text.rpartition("===== roll test ")[2])
+    log = _with_runs_apart(re.sub(_PASSED_TESTS, "\n.", text.rpartition("===== roll test ")[2]))
     marks = _unindented_marks(log)
     for name in dict.fromkeys(_suite_of(mark) for mark in _outer_failures(marks)):
         own = [mark for mark in marks if _suite_of(mark) == name]

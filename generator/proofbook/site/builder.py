@@ -198,6 +198,7 @@ class SiteBuilder:
             return done
 
         project.offerer.look_ahead()
+        self._theme.load()  # while git answers, and once for the workers and for the pages that list the cards
         past.history.load()
         project.branch.load()
         project.offerer.load()

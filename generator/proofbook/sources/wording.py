@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from operator import itemgetter
 
 from proofbook.sources.prose import CODE_SPAN
 
@@ -36,7 +37,7 @@ def _without_markup(text: str) -> str:
     words = " ".join(_NESTED_MARK.sub("", text).split())
     words = _TAG.sub("", _LITERAL.sub(lambda found: (found["code"] or found["escaped"]).translate(_HIDE), words))
     for _ in range(2):  # emphasis within emphasis
-        words = _EMPHASIS.sub(r"\2", words)
+        words = _EMPHASIS.sub(itemgetter(2), words)
     return words.translate(_SHOW)
 
 
