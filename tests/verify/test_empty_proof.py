@@ -120,3 +120,13 @@ def test_a_row_that_passed_is_refused_once_only_its_empty_citation_is_left(box):
     assert box.attest().code == 0
     box.claim([cite("evidence/r.xml", tests=["test_a"])])
     assert box.attest().rules == {"empty-proof"}
+
+
+def test_an_older_empty_function_is_found_after_one_that_no_file_defines(box):
+    box.commit("Older work", {"test_old.py": "def test_rounds_down():\n    pass\n"})
+    box.card(["a", "b"])
+    box.commit(f"{CARD}: more", {"till.py": "RATE = 2\n"})
+    names = ["test_lives_elsewhere", "test_rounds_down"]
+    box.supply("evidence/r.xml", junit_xml(dict.fromkeys(names, "passed"), classname=""))
+    box.claim(*([cite("evidence/r.xml", tests=[name])] for name in names))
+    assert box.attest().statuses == ["pass", "claimed"]

@@ -1,7 +1,7 @@
 """Finds the citations that cannot fail. It is noted on each, so that judging again needs no source."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -36,7 +36,7 @@ def with_empty_proofs(given: JudgeInput, tests: OwnTests, last: RunRecord | None
 
 def empty_tests(cases: Sequence[Case], tests: OwnTests) -> str:
     """The names of the tests that passed, if none of them can fail."""
-    return _named_if_empty(cases, _cited_tests(tests)) if cases else ""
+    return _named_if_empty(cases, _Source(tests)) if cases else ""
 
 
 def _passed_rows(last: RunRecord, given: JudgeInput) -> dict[object, Claim]:
@@ -57,7 +57,7 @@ def _cited(claim: Claim) -> object:
 
 class _Finder:
     def __init__(self, given: JudgeInput, tests: OwnTests, sealed: Sequence[Claim]) -> None:
-        self._given, self._tests = given, tests
+        self._given, self._source = given, _Source(tests)
         self._sealed = {c.path: c.cannot_fail for claim in sealed for c in claim.evidence if not c.tests}
         self._indexes: dict[str, dict[str, list[Case]]] = {}
 
@@ -94,18 +94,23 @@ class _Finder:
         recording = self._given.recording_of(report.exhibit)
         return (recording.empty_tests if recording else "") or self._sealed.get(cited, "")
 
-    @cached_property
-    def _source(self) -> "CitedTests":
-        return _cited_tests(self._tests)
+
+class _Source:
+    """The parsers are loaded for the first test that may have a definition here."""
+
+    def __init__(self, tests: OwnTests) -> None:
+        self._tests, self._may_define = tests, cache(tests.may_define)
+        self._cited: CitedTests | None = None
+
+    def cannot_fail(self, case: Case) -> bool:
+        if self._cited is None and self._may_define(function_name(case)):
+            from proofbook.checking import cited_tests
+
+            self._cited = cited_tests.CitedTests(self._tests)
+        return self._cited is not None and self._cited.cannot_fail(case)
 
 
-def _cited_tests(tests: OwnTests) -> "CitedTests":
-    from proofbook.checking.cited_tests import CitedTests
-
-    return CitedTests(tests)
-
-
-def _named_if_empty(cases: Sequence[Case], source: "CitedTests") -> str:
+def _named_if_empty(cases: Sequence[Case], source: _Source) -> str:
     passed = [case for case in cases if case.outcome == "passed"]
     return listed(list(dict.fromkeys(map(function_name, passed)))) if all(map(source.cannot_fail, passed)) else ""
 

@@ -59,6 +59,21 @@ class OwnTests:
         names = (name for name in (*self._changed, *tracked) if _is_among_tests(name) and not paths.is_installed(name))
         return tuple(dict.fromkeys(names))
 
+    def may_define(self, name: str) -> bool:
+        """False for a function whose words no one file has. To look for it would parse them all."""
+        # A runner may put `test` and a number before a title, and join its words.
+        words = [word for word in name.split("_") if word.strip("0123456789") not in ("", "test")]
+        if not (words and name.isascii() and name.isidentifier() and self._repo.exists):
+            return True
+        if any(all(word.encode() in source for word in words) for source in self._changed_sources):
+            return True
+        search = ("grep", "-l", "-F", "--all-match", "--no-recurse-submodules", *(f"-e{word}" for word in words))
+        return bool(self._repo.run(*self._repo.about_code(*search), check=False))
+
+    @cached_property
+    def _changed_sources(self) -> list[bytes]:
+        return list(self.read(self.files(changed_only=True)).values())
+
     def read(self, names: tuple[str, ...]) -> dict[str, bytes]:
         files = {name: self._repo.top / name for name in names}
         return {name: file.read_bytes() for name, file in files.items() if file.is_file() and file.stat().st_size < MB}

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from proofbook.errors import ProofbookError
+from proofbook.git.history import ALL_REFS
 from proofbook.model.review import Clearance
 from proofbook.site.builder import SiteBuilder, site_lock
 from proofbook.sources.index import write_index
@@ -44,6 +45,7 @@ def build(project: Snapshot, options: BuildOptions) -> Built:
         from proofbook.steps.cleanup import remove_stale_runs
 
         removed = len(remove_stale_runs(project.layout, project.catalog, project.notices.warnings).removed)
+    project.repo.ahead(*ALL_REFS)
     project.generated.ignore()
     write_index(project.layout, project.catalog.index_entries)
     project.notices.warnings += project.catalog.problems

@@ -12,6 +12,7 @@ from proofbook.model.ids import ids_in
 
 _HASH = re.compile(r"[0-9a-fA-F]{7,64}")
 _LOG = ("rev-list", "--encoding=UTF-8", "--format=%x00%H %ct %P%n%B%x00")
+ALL_REFS = ("for-each-ref", "--format=%(objectname) %(refname) %(symref) %(HEAD)")
 _FEW_CARDS = 20  # up to here git's own search beats reading every message
 
 
@@ -77,10 +78,7 @@ def refs_state(repo: Repo) -> bytes:
     """Differs whenever the history, or the branch that is checked out, may differ."""
     if not repo.exists:
         return repo.unknown.encode()
-    return (
-        repo.run("for-each-ref", "--format=%(objectname) %(refname) %(symref) %(HEAD)")
-        + (repo.head + repo.unknown).encode()
-    )
+    return repo.run(*ALL_REFS) + (repo.head + repo.unknown).encode()
 
 
 def commits_outside(repo: Repo, tips: Collection[str]) -> frozenset[str]:

@@ -58,11 +58,11 @@ def spread(
 def map_ahead(work: Callable[[T], str], items: Sequence[T]) -> Iterator[str]:
     """As `map`, for quick work that only reads. A pool would take longer to start than it saves.
 
-    A second process starts on the last two thirds now, since the caller has other things to do as well.
+    A second process starts on the last three quarters now, since the caller has other things to do as well.
     """
     if not is_large(items) or _cores() == 1:
         return map(work, items)
-    first, rest = items[: len(items) // 3], items[len(items) // 3 :]
+    first, rest = items[: len(items) // 4], items[len(items) // 4 :]
     reading, writing = os.pipe()
     if not (helper := os.fork()):
         try:
