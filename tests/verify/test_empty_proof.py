@@ -127,6 +127,6 @@ def test_an_older_empty_function_is_found_after_one_that_no_file_defines(box):
     box.card(["a", "b"])
     box.commit(f"{CARD}: more", {"till.py": "RATE = 2\n"})
     names = ["test_lives_elsewhere", "test_rounds_down"]
-    box.supply("evidence/r.xml", junit_xml(dict.fromkeys(names, "passed"), classname=""))
+    box.supply("evidence/r.xml", junit_xml(dict.fromkeys(names, "passed"), classname="test_old"))
     box.claim(*([cite("evidence/r.xml", tests=[name])] for name in names))
     assert box.attest().statuses == ["pass", "claimed"]
