@@ -4,7 +4,7 @@ from functools import cached_property
 
 from proofbook.checking.owntests import OwnTests, is_go
 from proofbook.evidence.definitions.emptiness import cannot_fail
-from proofbook.evidence.definitions.index import DefinitionIndex
+from proofbook.evidence.definitions.index import DefinitionIndex, is_found_by_title
 from proofbook.evidence.definitions.places import Places
 from proofbook.model.tests import Case
 
@@ -25,7 +25,7 @@ class CitedTests:
 
     def _index_for(self, case: Case) -> DefinitionIndex:
         place = self._places.stated(case)
-        paths = place.paths if place else self._paths
+        paths = place.paths if place else tuple(filter(is_found_by_title, self._paths))
         if is_go(case):
             # A report gives only the package, whose other files need no parsing.
             name = case.name.partition("/")[0].encode()

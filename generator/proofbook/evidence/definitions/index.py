@@ -7,7 +7,7 @@ from functools import cached_property
 
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.difference import support
-from proofbook.evidence.definitions.languages import language_of
+from proofbook.evidence.definitions.languages import GO, PYTHON, language_of
 from proofbook.evidence.definitions.outline import ANY, Outline, Unit
 from proofbook.evidence.definitions.places import Places
 from proofbook.evidence.definitions.syntax import marks
@@ -70,7 +70,8 @@ class DefinitionIndex:
             return self._best(case, place.paths, place.suite, in_these=True)
         groups = (text.removeprefix(GROUP) for text in case.properties if text.startswith(GROUP))
         text = " ".join([*groups, case.name] if case.is_from_node else [case.suite, case.name])
-        found = (self._best(case, paths, case.suite, in_these=False) for paths in self.places.spelling(text))
+        spelling = (list(filter(is_found_by_title, paths)) for paths in self.places.spelling(text))
+        found = (self._best(case, paths, case.suite, in_these=False) for paths in spelling)
         return next(filter(None, found), [])
 
     def in_file(self, path: str) -> list[Definition]:
@@ -104,6 +105,11 @@ class DefinitionIndex:
         # Loops over two tables may make titles of one pattern. The table that has the row tells them apart.
         sizes = [max((len(text) for text in each.row_texts if text in case.name), default=0) for each in found]
         return [each for each, size in zip(found, sizes, strict=True) if size == max(sizes)]
+
+
+def is_found_by_title(path: str) -> bool:
+    """A test in Python or Go fits only a case that names its module or package."""
+    return language_of(path) not in (PYTHON, GO)
 
 
 def _definition(test: Unit, file: Checks) -> Definition:
