@@ -27,6 +27,8 @@ def read(text):
         f"{AC}## Also agreed\n- [ ] Refunds must keep the coupon",
         f"{AC}## Tasks\n- [ ] write it\n## Legal\n### Europe\n- [x] Prices shall include tax",
         f"{AC}## 补充\n- [ ] 退款必须保留优惠券",
+        f"{AC}## Added after review\n- [ ] AC2: it also honours NO_COLOR",
+        f"{AC}## Error handling\n- An unknown option must exit with 1",
         f"{AC}This change must not break the API.",
         f"{AC}This should be a small change and must keep old tokens valid.",
         f"{AC}This should be a small change. Old tokens must load.",
@@ -50,6 +52,8 @@ def test_a_case_or_demand_that_is_not_read_refuses_the_card_by_its_line(text):
         "## Approach\n**Tasks:**\n- [ ] The type check must pass",
         "## Approach\n- [ ] Move the parser",
         "## Success criteria\n- Sales grow",
+        "## Tasks\n- [ ] AC1: write its test",
+        "## Functional requirements\n- The tool must take a name",
         "### Edge cases\nNone.",
         "### Errors\n\n### 4. Notes\nKeys are bytes.",
         "### Example\n```\nsign(b'x')\n```",
@@ -83,6 +87,16 @@ def test_questions_tasks_and_remarks_on_the_work_leave_the_criteria_as_they_are(
 def test_a_part_of_the_criteria_that_is_no_list_item_is_read_too(second, words):
     first, found, last = read(f"{AC}{second}\n\n### More\n- three\n## Notes\nNone.").criteria
     assert (first.text, words in found.text, last.text) == ("one", True, "three")
+
+
+def test_fenced_scenarios_before_the_list_are_criteria():
+    fence = "```gherkin\nScenario: old\n  Then it is rejected\nScenario: new\n  Then it loads\n```"
+    texts = [criterion.text for criterion in read(f"## Acceptance Criteria\n{fence}\n- [ ] three").criteria]
+    assert [text.split("\n")[0] for text in texts] == ["Scenario: old", "Scenario: new", "three"]
+
+
+def test_a_sentence_that_says_when_it_is_done_is_more_than_prose():
+    assert read("Help is too wide.\n\nDone when it wraps at 80 columns.").promises_criteria
 
 
 @pytest.mark.parametrize("word", ["Fixed", "Delivered", "Deployed", "Implemented", "Landed"])

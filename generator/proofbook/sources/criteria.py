@@ -22,6 +22,7 @@ _ROW_LABEL = re.compile(rf"(?i)[*_`]*+(?:AC[-_ ]?|#)?\d[\d.]*+[a-z]?[*_`]*+|{TIC
 _PROGRESS_HEADER = re.compile(r"(?i)\W*(?:status|state|done|result|met|verified|状态|狀態|结果|完成)\W*")
 _LEAD = re.compile(r".{1,60}[:：][*_]?|([*_])[^*_]{1,60}\1")
 _NUMBERED_TITLE = re.compile(rf"(?i)[*_]*(?:(?:criterion )?\d[\d.]*[.):、]|{TICK})")
+_DONE_WHEN = re.compile(r"(?i)\W*(?:(?:it|this)(?: is|'s) )?done when\b")
 _HASH_NUMBER = re.compile(r"#(\d+)\s+")
 
 
@@ -41,6 +42,7 @@ class _Draft(Struct):
     counts: bool = True  # False for an item that is held only so that those nested in it are passed over too
     stray: bool = False  # outside any criteria section, so it counts only where no section gives criteria
     after_checklist: bool = False  # a plain item under a label that follows checkboxes
+    fenced: bool = False  # a scenario in a code block
     index: int = 0  # of its first line
 
 
@@ -123,7 +125,9 @@ class _Reader:
         self._cases_level = 0  # of the heading above that names more cases, such as `Edge cases`
         self._headings: list[Line] = []  # those that the line stands under
         self._unread_cases: list[tuple[int, Line]] = []  # checkboxes that may be criteria, with their heading's level
+        self._numbered_outside: list[tuple[int, Line]] = []  # items such as `AC4: …` that were passed over
         self._criteria_level = 2  # of the deepest heading that criteria stand under
+        self._heading_level = 0  # of the last criteria heading
         self._title = ""  # of the heading or label above
         self._label = ""  # the last one under that heading
         self._section: _Section | None = None
@@ -140,6 +144,9 @@ class _Reader:
             self._read(line)
         self._end_group(0)
         self.doubtful += (each[0] for each in self._remarks if items.is_demand(" ".join(line.text for line in each)))
+        # Tasks and notes often repeat a criterion. One with a new number repeats none.
+        last = max(len(self.drafts), *(items.number_of(draft.lines[0]) for draft in self.drafts), 0)
+        self.doubtful += (line for number, line in self._numbered_outside if number > last)
         # A deeper heading is part of something else, such as a test plan.
         self.doubtful += (line for level, line in self._unread_cases if level <= self._criteria_level)
 
@@ -159,12 +166,21 @@ class _Reader:
         elif line.kind == "rule":
             self._open = None
         elif line.kind == "fence":
-            self._extend(line)
+            self._read_fence(line)
         elif line.kind == "text" or self._section:
             self._read_text(line)
         else:
             self.promised |= not self._shut and bool((item := items.item_of(line.text)) and item.ticked)
         self._after_gap = line.kind in ("rule", "fence")
+
+    def _read_fence(self, line: Line) -> None:
+        """A scenario that is no criterion's example is one itself."""
+        section = self._section
+        is_free = section and section.takes == "all" and not (self._shut or section.among_notes or section.in_passing)
+        if section and is_free and (not self._open or self._open.fenced) and items.is_scenario(line.text):
+            self._add(_Draft("listed", [line.text], section.group, line.indent, fenced=True))
+        else:
+            self._extend(line)
 
     def _starts_own(self, line: Line) -> bool:
         """Whether an indented line is no part of the criterion above it."""
@@ -195,6 +211,7 @@ class _Reader:
         if section and not self._goes_on(section, line.level, is_criterion, meaning):
             section = self._section = None
         if meaning == "criteria":
+            self._heading_level = line.level
             self._begin(_Section(line.level))
         elif meaning in ("done", "never"):
             self._shut = self._shut or (line.level, meaning)
@@ -304,6 +321,7 @@ class _Reader:
     def _pass_over(self, line: Line) -> None:
         """A line of prose that is part of no criterion."""
         section = self._section
+        self.promised |= not self._shut and bool(_DONE_WHEN.match(line.text))
         if not section or self._shut or section.in_passing:
             return
         if lead := _LEAD.fullmatch(line.text):
@@ -395,14 +413,22 @@ class _Reader:
 
     def _doubt_case(self, item: items.ListItem, line: Line) -> None:
         # A sign such as ✅ is often only decoration there.
-        if self._shut or "[" not in line.text.removesuffix(item.text):
+        if self._shut:
             return
-        if self._cases_level:
+        is_checkbox = "[" in line.text.removesuffix(item.text)
+        if (number := items.number_of(item.text)) and item.form == "listed":
+            self._numbered_outside.append((number, line))
+        if self._cases_level and (is_checkbox or self._is_demand_beside(item)):
             self._unread_cases.append((self._cases_level, line))
-        elif items.is_demand(item.text):
+        elif is_checkbox and items.is_demand(item.text):
             names = [heading.text for heading in self._headings if heading.level > 1]
             if not any(labels.is_about_the_work(name, self._own) for name in (*names, self._label)):
                 self._unread_cases.append((0, line))
+
+    def _is_demand_beside(self, item: items.ListItem) -> bool:
+        """Under a heading of cases that is level with the criteria's. A list of requirements is what they restate."""
+        is_level = self._cases_level == self._heading_level
+        return is_level and items.is_demand(item.text) and not labels.names_requirements(self._title)
 
     def _read_row(self, line: Line) -> None:
         section = self._section

@@ -49,6 +49,12 @@ def is_title(text: str) -> bool:
     return bool(_NUMBERED.match(text) or _SCENARIO.match(text))
 
 
+def number_of(text: str) -> int:
+    """That of a leading `AC4:`, or 0."""
+    found = _NUMBERED.match(text)
+    return int(re.findall(r"\d{1,6}", found[0])[0]) if found else 0
+
+
 def is_scenario(title: str) -> bool:
     """OpenSpec's `Scenario: name`, which is a criterion wherever it stands."""
     found = _SCENARIO.match(title)

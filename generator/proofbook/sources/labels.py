@@ -90,6 +90,10 @@ def names_more_criteria(name: str) -> bool:
     return re.fullmatch(words.MORE_CRITERIA, bare_name(name)) is not None
 
 
+def names_requirements(name: str) -> bool:
+    return re.search(words.REQUIREMENTS, bare_name(name)) is not None
+
+
 def names_success(name: str) -> bool:
     return re.fullmatch(words.SUCCESS_CRITERIA, bare_name(name)) is not None
 
