@@ -34,3 +34,16 @@ def test_the_comment_after_a_reviewers_key_loosens_nothing(tmp_path, now, found)
     team.save("List the reviewers", {".roll/reviewers": f"{KEY} laptop\n"})
     team.branch("tidy", {".roll/reviewers": f"{now}\n"}, "Tidy")
     assert rules(team.ask("verify")) == found
+
+
+def test_a_merged_card_still_passes_on_a_branch_that_renames_its_epic(tmp_path):
+    team = Team(tmp_path)
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.save("PAY-1: evidence")
+    team.git("switch", "--quiet", "main")
+    team.git("merge", "--quiet", "PAY-1")
+    team.branch("tidy", {"later.py": "LATER = 1\n"})
+    team.git("mv", team.folder("PAY-1").parent, team.roll / "features/money")
+    team.save("Rename the epic")
+    assert {card["id"]: card["verdict"] for card in team.ask("cards").json["cards"]}["PAY-1"] == "pass"

@@ -62,8 +62,7 @@ class BranchChecks:
         base, waiting = self.base, {run.path for run in store.own_runs if run.head and run.head.judgement.findings}
         if not (base.found and waiting):
             return []
-        held = base.listing(base.found.fork)
-        run = next((run for run in store.own_runs if base.name_of(run.path / records.NAME) in held), None)
+        run = next((run for run in store.own_runs if base.name_in(base.found.fork, run.path / records.NAME)), None)
         if run is None or run.path not in waiting or (record := store.record(run)) is None:
             return []
         asked = [found for found in record.judgement.findings if found.cause in PERSONS_BRANCH_CAUSES]

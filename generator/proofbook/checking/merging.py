@@ -45,8 +45,7 @@ class SealedWork:
 
     def _is_held(self, tip: str, *older: str) -> bool:
         branch = self._history.base
-        seal = branch.name_of(self._run.path / records.NAME)
-        if any(seal in branch.listing(commit) for commit in (tip, *older)):
+        if any(branch.name_in(commit, self._run.path / records.NAME) for commit in (tip, *older)):
             return True
         return not branch.keeps_runs(tip, self._run.path) and self._has_arrived(tip)
 

@@ -41,8 +41,7 @@ class Reviewers:
 
     def is_in_base(self, decision: SignOff, folder: Path) -> bool:
         found = self._base.found
-        name = self._base.name_of(decisions.path_of(folder, decision))
-        return found is not None and name in self._base.listing(found.tip)
+        return bool(found and self._base.name_in(found.tip, decisions.path_of(folder, decision)))
 
     def _at(self, commit: str) -> bytes | None:
         (content,) = self._base.read([(commit, self._base.name_of(self._path))])

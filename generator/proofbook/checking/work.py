@@ -199,7 +199,7 @@ class Work:
     def is_new(self, store: CardStore, run: runs.Run) -> bool:
         """Whether we sealed the run in the course of this work."""
         base = self._base
-        if run.kind != "sealed" or base.name_of(run.path / records.NAME) in base.listing(self.old):
+        if run.kind != "sealed" or base.name_in(self.old, run.path / records.NAME):
             return False
         if base.keeps_runs(self.old, run.path):
             return True

@@ -42,6 +42,7 @@ class BaseBranch:
     def __init__(self, repo: Repo, given: str = "") -> None:
         self._repo, self.given = repo, given
         self._listings: dict[str, dict[str, str]] = {}
+        self._by_end: dict[str, dict[str, str]] = {}
         self._real = RealPaths()
         self._keeps_runs: dict[str, bool] = {}
         self._contents: dict[str, bytes | None] = {}
@@ -128,6 +129,15 @@ class BaseBranch:
             rows = (row.partition("\t") for row in output.split("\0")[:-1])
             self._listings[commit] = {name: facts.rpartition(" ")[2] for facts, _, name in rows}
         return self._listings[commit]
+
+    def name_in(self, commit: str, path: Path) -> str:
+        """Of a run's record or a sign-off, at a commit; empty if it is not there. Its card may have moved since."""
+        name, listing = self.name_of(path), self.listing(commit)
+        if name in listing:
+            return name
+        if commit not in self._by_end:
+            self._by_end[commit] = {_end_of(each): each for each in listing}
+        return self._by_end[commit].get(_end_of(name), "")
 
     def keeps_runs(self, commit: str, run: Path) -> bool:
         """Whether a seal reaches the base by git: not if our folder is untracked there, ignored, or a repository."""
@@ -239,3 +249,8 @@ def _blobs(output: IO[bytes]) -> list[bytes | None]:
         content = output.read(int(size) + 1)[:-1] if size.isdigit() else None
         found.append(content if kind == b"blob" else None)
     return found
+
+
+def _end_of(name: str) -> str:
+    """The card's folder, a folder in it, and the file."""
+    return "/".join(name.split("/")[-3:])
