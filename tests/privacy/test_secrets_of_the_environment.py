@@ -89,8 +89,3 @@ def test_each_key_of_a_list_or_a_wrapped_line_is_masked(text):
 @pytest.mark.parametrize("printed", [r'"p\u00e4ssW0rd-9Xk2mQ"', r"b'p\xc3\xa4ssW0rd-9Xk2mQ'"])
 def test_a_value_is_found_with_its_accents_escaped(printed):
     assert "ssW0rd" not in Masker(values=secret_values({"DB_PASSWORD": "pässW0rd-9Xk2mQ"})).mask(printed)
-
-
-@pytest.mark.parametrize(("value", "counts"), [("secret-key", False), ("my_test_token", False), ("blue-horse", True)])
-def test_a_value_that_only_says_what_it_stands_for_is_no_credential(value, counts):
-    assert Masker().holds_secret(f'Signer(secret_key="{value}")') is counts

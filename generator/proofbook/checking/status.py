@@ -31,6 +31,7 @@ from proofbook.model.review import Amendment, Decision, RunRecord, SignOff
 from proofbook.model.verdict import POSITIVE, Finding, Judgement
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
+from proofbook.store.kept import kept_picture
 from proofbook.store.locate import Locator
 from proofbook.store.runs import Run, newest_finished, page_names
 
@@ -153,7 +154,7 @@ def sealed_files(store: CardStore, run: Run, record: RunRecord, masker: Masker) 
         if not sealed.sha256:
             return Examined(sealed)
         if not os.path.lexists(path) and locator.may_be_absent(run, sealed):
-            return remembered(sealed, record.judgement, _picture_in_earlier_run(store, sealed))
+            return remembered(sealed, record.judgement, _picture_elsewhere(store, sealed))
         if not path.is_file() or not real.of(path).startswith(home):
             return Examined(replace(sealed, fault="changed"))
         file = _read_again(path, sealed, record, masker)
@@ -167,10 +168,11 @@ def sealed_files(store: CardStore, run: Run, record: RunRecord, masker: Masker) 
     return examined
 
 
-def _picture_in_earlier_run(store: CardStore, sealed: Exhibit) -> Path | None:
-    """A run that was sealed in a clone lacks the withheld pictures, which this machine may still have."""
-    paths = (run.path.resolve() / sealed.path for run in store.own_runs if sealed.kind in ("picture", "video"))
-    present = (path for path in paths if path.is_file() and path.resolve() == path)
+def _picture_elsewhere(store: CardStore, sealed: Exhibit) -> Path | None:
+    """A run that was sealed in a clone or another work tree lacks the withheld pictures. This machine may have them."""
+    paths = [run.path.resolve() / sealed.path for run in store.own_runs if sealed.kind in ("picture", "video")]
+    copies = (kept_picture(store.checkout.repo, path) for path in paths)
+    present = (path for path in (*paths, *copies) if path and path.is_file() and path.resolve() == path)
     return next((path for path in present if files.fingerprint(path)[0] == sealed.sha256), None)
 
 

@@ -62,7 +62,7 @@ def _objections(masker: Masker, path: str, blocks: Iterator[bytes], top: Path) -
         found["transcript"] = Objection(path, "transcript")
     if any(is_secret_name(name, masker) for name in path.split("/")):
         found["secret"] = Objection(path, "secret", label="name")
-    # An address in a spec is a person's own choice; one in a log is somebody else's.
+    # What a person wrote may hold an address or a made-up password. In a log they are somebody else's, and real.
     is_log = "evidence" in PurePosixPath(path).parts
     lines, held = 0, b""
     for block in blocks:
@@ -76,9 +76,8 @@ def _objections(masker: Masker, path: str, blocks: Iterator[bytes], top: Path) -
         if pictures.embeds_picture(data):
             found.setdefault("picture", Objection(path, "picture"))
         text = pictures.without_pictures(data.replace(b"\0", b"").decode(errors="replace"))
-        for line, label in masker.labels(text):
-            if is_log or label != "email":
-                found.setdefault("secret", Objection(path, "secret", lines + line, label))
+        for line, label in masker.labels(text) if is_log else filter(None, [masker.credential(text)]):
+            found.setdefault("secret", Objection(path, "secret", lines + line, label))
         held = data[-_OVERLAP:]
         lines += data.count(b"\n") - held.count(b"\n")
     return list(found.values())

@@ -9,7 +9,6 @@ from enum import IntEnum
 from functools import lru_cache
 
 from proofbook.privacy.marks import Secret
-from proofbook.privacy.plain import by_byte
 from proofbook.privacy.shapes import (
     is_path,
     is_placeholder,
@@ -24,6 +23,8 @@ from proofbook.privacy.shapes import (
 PEEK = 200  # bytes of a value that decide. Only a value that is taken is read to its end, which keeps time linear.
 
 QUOTE = r"""(?:\\{0,7}["']|`|&(?:amp;)?(?:quot|apos|#3[49]|#x2[27]);|%2[27])"""
+# Headers are lists of values. Go names a list's type.
+LIST_START = r"(?:\[\]\w+(?: ?\{\})?\{|\[ ?)"
 
 _CHINESE = "密码|密碼|密钥|金鑰|口令|令牌"
 _NOUN = (
@@ -49,7 +50,7 @@ _ABOUT_A_SECRET = (
 )
 
 _HOLDER_ENDS = r"""</|\]\]>|"[,\]}]|"$|["'](?: [\w:-]{1,32}=["']|/?>)"""
-_OPENING = rf"(?:\[ ?|\(\r?\n[+-]?[ \t]*)?(?:[bruf@]|rb|br)?(?P<quote>{QUOTE})"
+_OPENING = rf"(?:{LIST_START}|\(\r?\n[+-]?[ \t]*)?(?:[bruf@]|rb|br)?(?P<quote>{QUOTE})"
 _BARE = r"""(?x)(?>(?:
     [^\x00-\x20"'`<\\&,;\x7f\udce3\udcef]
   | \udce3(?!\udc80) | \udcef(?!\udcbc)                           # not Chinese punctuation
@@ -64,7 +65,6 @@ _PLAIN_CALL = r"[\w.:]+(?:[(\[][\w.()\[\]]*[)\]]|[(\[][a-z_.(]*)"
 _MEMBER = r"[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+(?<!\d)[!?]?"
 _TEST_NAME = r"(?:^|\.)(?:[Tt]est|[Cc]heck|[Vv]erify|[Vv]alidate|[Ss]hould)(?:s?[_-]|[A-Z])"
 _SECRET_WORDS = ("password", "passwd", "pass", "pwd", "pw", "secret", "token", "key", "credential", "credentials")
-_EXAMPLE_WORDS = ("my", "a", "some", "test", "fake", "dummy", "example", "sample", "old", "new", "wrong", "api", "dev")
 
 
 class Strength(IntEnum):
@@ -87,7 +87,7 @@ def strength(name: str) -> Strength:
         return Strength.STRONG
     if re.search(rf"(?:token|\b(?:pass|pwd|pw|jwt|credentials?)|pgpass|sshpass|requirepass){_VARIANT}", spaced):
         return Strength.STRONG if name.isupper() and name != "TOKEN" and len(name) > 4 else Strength.FAIR
-    if re.search(rf"{_PASSWORDS}|\b(?:token|key|pat|auth|sig|signature|code)\b|sess(?:ion)? ?id", spaced):
+    if re.search(rf"{_PASSWORDS}|\b(?:token|key|sk|hook|pat|auth|sig|signature|code)\b|sess(?:ion)? ?id", spaced):
         return Strength.WEAK
     return Strength.NONE
 
@@ -164,20 +164,6 @@ def read_element(text: str, lead: re.Match[bytes], label: str) -> Secret | None:
     """A value that is group 2 of its pattern, under the name that is group 1."""
     name, value = text[lead.start(1) : lead.end(1)], text[lead.start(2) : lead.end(2)]
     return Secret(*lead.span(2), label) if is_secret(name[-PEEK:], value) else None
-
-
-def may_be_prose(data: bytes, secret: Secret) -> bool:
-    """Whether a masked value is a word after a colon, as in `Password: mandatory`. YAML and a sentence look alike."""
-    before = by_byte(data[max(0, secret.start - PEEK) : secret.start])
-    value = by_byte(data[secret.start : min(secret.end, secret.start + PEEK)])
-    described = re.search(r"(?:(?:[a-z*`]|[^\0-\x7f]):|\udc9a)[* \t]*`?$", before[-32:])
-    return bool(described) and not looks_secret(value) and not value.isdigit() and not is_random(value)
-
-
-def is_example(data: bytes, secret: Secret) -> bool:
-    """Whether a masked value only says what it stands for, as `secret-key` and `my_test_token` do."""
-    value = by_byte(data[secret.start : min(secret.end, secret.start + PEEK)])
-    return is_wordy(value) and set(words(value)) <= {*_SECRET_WORDS, *_EXAMPLE_WORDS}
 
 
 def quoted_value(text: str, name: str, name_start: int, at: int, label: str) -> Secret | None:

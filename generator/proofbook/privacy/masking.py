@@ -59,7 +59,11 @@ class Masker:
 
     def holds_secret(self, text: str) -> bool:
         """Whether it holds a credential. An e-mail address, a home folder or a word that may be prose is none."""
-        return self._scanner.holds_credential(_encoded(text))
+        return self.credential(text) is not None
+
+    def credential(self, text: str) -> tuple[int, str] | None:
+        """The line number and kind of one."""
+        return self._scanner.credential(_encoded(text))
 
     def holds_value(self, data: bytes) -> bool:
         """Whether one of the known values is in it, whole or shortened."""

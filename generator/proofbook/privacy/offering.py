@@ -27,6 +27,7 @@ from proofbook.store import ignoring, offers, runs, shared_list
 from proofbook.store.card import CardStore
 from proofbook.store.generated import Exclusions
 from proofbook.store.ignoring import RunNote
+from proofbook.store.kept import kept_picture
 from proofbook.store.recordings import RECORDING_ID, note_name
 from proofbook.store.runs import Run
 from proofbook.store.unseen import UnseenFiles, is_picture_name
@@ -184,6 +185,7 @@ class Offerer:
         for name in holds:
             if holds[name] == "secret" and inspection.is_document(real / name) and not self.is_tracked(real / name):
                 self._keep_copy(real / name)
+        self._keep_pictures(real / name for name in holds if holds[name] == "picture")
 
     def _hold_outside_runs(self, path: Path) -> Hold:
         """What is named as a picture is hidden as one, whatever it holds."""
@@ -207,6 +209,13 @@ class Offerer:
         files.self_ignoring(self._layout.cache)
         with files.replacing(self._copy_of(document)) as copy:
             inspection.write_copy(document, "log", self._searcher(), copy)
+
+    def _keep_pictures(self, paths: Iterable[Path]) -> None:
+        """`git worktree remove` deletes ignored files without asking."""
+        for path in paths if self._repo.exists and ignores.common_dir(self._repo) != self._repo.git_dir else ():
+            with suppress(OSError):  # a sandbox may keep us out of git's own folder
+                if (copy := kept_picture(self._repo, path)) and not self.is_tracked(path):
+                    files.write_if_changed(copy, path.read_bytes())
 
     def _copy_of(self, document: Path) -> Path:
         return self._copies / self._masker.mask(f"{document.parent.name}/{document.name}")
@@ -262,6 +271,7 @@ class Offerer:
             if not (offers.is_ours(name) or RECORDING_ID.search(name)) and name.startswith(ignoring.EVIDENCE_FOLDERS):
                 make_read_only(paths[name])
         self._tell(card, {paths[name]: holds[name] for name in news})
+        self._keep_pictures(paths[name] for name in holds if holds[name] == "picture")
         for path in late if not cleared else ():
             self._notices.warn(
                 f"{os.path.relpath(path, self._layout.root.resolve())} was written before a masking pattern that "

@@ -6,7 +6,15 @@ Where two rules find the same text, the earlier one names it.
 import re
 
 from proofbook.privacy import neighbours
-from proofbook.privacy.assignments import NAME_END, PEEK, QUOTE, SURER_NAME_END, read_assignment, read_element
+from proofbook.privacy.assignments import (
+    LIST_START,
+    NAME_END,
+    PEEK,
+    QUOTE,
+    SURER_NAME_END,
+    read_assignment,
+    read_element,
+)
 from proofbook.privacy.fragments import CUT
 from proofbook.privacy.marks import Secret
 from proofbook.privacy.rules import (
@@ -31,7 +39,7 @@ _ALNUM, _SAFE, _B64, _HEX = "[A-Za-z0-9]", r"[\w-]", "[A-Za-z0-9+/]", "[0-9a-f]"
 _LATIN = r"[\xc3-\xc5][\x80-\xbf]"
 _SPACE = r"(?:[ \t]|%20)"
 _COLON = r"(?:[:=]|=>|=&gt;|%3[ADad])"
-_HEADER_IS = rf"(?:{QUOTE}?\]?{_SPACE}*{_COLON}|{QUOTE},){_SPACE}*\[?b?{QUOTE}?"
+_HEADER_IS = rf"(?:{QUOTE}?\]?{_SPACE}*{_COLON}|{QUOTE},){_SPACE}*(?:{LIST_START})?b?{QUOTE}?"
 _AUTH_SCHEME = "(?i:basic|bearer|token|bot|negotiate|ntlm|api-?key|key|ssws|sharedkey)"
 _AT = "(?:@|%40)"
 _SCHEME = r"(?:://|%3[Aa]%2[Ff]%2[Ff])"
@@ -42,6 +50,7 @@ _UNQUOTED = r"""[^\x00-\x20"'`<\\]"""
 _ARGUMENT = rf"""{QUOTE}?([^\x00-\x20"'`<\\&-]{_UNQUOTED}*)"""
 _OPTIONS = r"(?:[ \t]+[^\s|;&]+)*?[ \t]+"
 _COOKIE = r"""[\w.%$-]+=(?:\\*"\w[^\s"\\]*\\*"|(?:[^\x00-\x20;"'`<\\&\]]|&[\w-]+=)*)"""
+_OF_A_COOKIE = r"; ?(?i:path=/|domain=|expires=|max-age=|samesite=|httponly)"
 _ADDRESS = rf"(?:{_ALNUM}|{_LATIN})(?:[\w.+-]|{_LATIN}|%2B)*{_AT}(?:[A-Za-z0-9-]+\.)+[A-Za-z]{{2,}}"
 _NAME = rf"(?:\\[nrt])?([\w.-]*{NAME_END})"
 _IS = rf"(?:{QUOTE}\]?|\*\*)?{_SPACE}*(?:[:=]|%3[ADad]|\xef\xbc\x9a)"
@@ -151,6 +160,8 @@ _WHOLE = (
     _led("authorization", f"(?i:bearer){_SPACE}", r"+([\w.~+/=|-]{11,}[\w=])", OPAQUE),
     _led("authorization", rf"response={QUOTE}", f"({_HEX}{{32,}})"),
     _led("cookie", "(?i:cookie)", rf"{_HEADER_IS}({_COOKIE}(?:; ?(?:{_COOKIE}|HttpOnly|Secure))*)", GIVEN_COOKIES),
+    # Its attributes give one away where the header's name is on an earlier line.
+    Rule("cookie", _OF_A_COOKIE, rf"\w=([\w.%+/=:|~-]{{12,}}){_OF_A_COOKIE}", OPAQUE),
     Rule(
         "url-password",
         rf"{_SCHEME}{_USER}*(?::|%3[Aa])[^\s\"<>]*{_AT}",

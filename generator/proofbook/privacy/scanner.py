@@ -9,11 +9,11 @@ import re2
 
 from proofbook.errors import ProofbookError
 from proofbook.privacy import keys, lists, tables
-from proofbook.privacy.assignments import is_example, may_be_prose
+from proofbook.privacy.credentials import is_credential
 from proofbook.privacy.fragments import Fragments
 from proofbook.privacy.homes import Homes
 from proofbook.privacy.marks import Secret, count, mark, replace
-from proofbook.privacy.patterns import EMAIL, NAMED, RULES
+from proofbook.privacy.patterns import NAMED, RULES
 from proofbook.privacy.plain import by_byte, plain
 from proofbook.privacy.rules import Rule
 
@@ -65,15 +65,16 @@ class Scanner:
         """The secrets, in order and apart."""
         return self._search(data)[0]
 
-    def holds_credential(self, data: bytes) -> bool:
+    def credential(self, data: bytes) -> tuple[int, str] | None:
+        """The line and the kind of one, if there is any."""
         seen = plain(data)[0]
         cues = self._cues.Match(seen) or ()
-        as_written = list(self._as_written(data, [rule for rule in _rules(cues) if rule.raw]))
-        return any(_outside_marks(data, self._wanted(data, as_written))) or any(
-            secret.label != EMAIL
-            and not (secret.label == NAMED and (may_be_prose(seen, secret) or is_example(seen, secret)))
-            for secret in _outside_marks(seen, self._candidates(seen, cues))
-        )
+        as_written = self._wanted(data, self._as_written(data, [rule for rule in _rules(cues) if rule.raw]))
+        for text, found in ((data, as_written), (seen, self._candidates(seen, cues))):
+            for secret in _outside_marks(text, found):
+                if is_credential(text, secret):
+                    return text.count(b"\n", 0, secret.start) + 1, secret.label
+        return None
 
     def begun_value(self, data: bytearray) -> int:
         """How many of the last bytes are the start of a known value, and not yet all of it."""

@@ -13,19 +13,19 @@ class Checkout:
     """What is checked out in the repository of the code."""
 
     def __init__(self, repo: Repo, base: BaseBranch) -> None:
-        self._repo, self.base = repo, base
+        self.repo, self.base = repo, base
 
     @cached_property
     def note(self) -> RunNote:
         """For an open run that is used now."""
         branch, beside = self.base.checked_out
-        return RunNote(branch=branch, commit=self._repo.head, beside=tuple(beside)) if branch else RunNote()
+        return RunNote(branch=branch, commit=self.repo.head, beside=tuple(beside)) if branch else RunNote()
 
     def continues(self, note: RunNote, run: Path) -> bool:
         """Whether this branch is the run's, was started from that one, or has taken its work in."""
-        if not note.branch or not self._repo.head or self.note.branch == note.branch:
+        if not note.branch or not self.repo.head or self.note.branch == note.branch:
             return True
-        repo = self._repo
+        repo = self.repo
         found = repo.lines("rev-parse", "--verify", "--quiet", "--end-of-options", note.branch, check=False)
         tip = found[0] if found else note.commit  # the branch may have been renamed
         stood_apart = tip == note.commit and self.note.branch in note.beside
@@ -40,7 +40,7 @@ class Checkout:
     @cached_property
     def _commits(self) -> set[str]:
         base = self.base.found
-        return set(self._repo.lines("rev-list", self._repo.head, "--not", base.fork, "--")) if base else set()
+        return set(self.repo.lines("rev-list", self.repo.head, "--not", base.fork, "--")) if base else set()
 
     def is_as_in(self, commit: str, names: Sequence[str]) -> bool:
         """Whether these files have the lines that they have in a commit."""
@@ -49,4 +49,4 @@ class Checkout:
         return all((old or b"").splitlines() == new.splitlines() for old, new in zip(then, now, strict=True))
 
     def tracks(self, run: Path) -> bool:
-        return bool(self._repo.head and self._repo.run("ls-files", "--", str(run), check=False))
+        return bool(self.repo.head and self.repo.run("ls-files", "--", str(run), check=False))

@@ -1,0 +1,72 @@
+"""Headers as programs print them, and made-up secrets as people write them in specs."""
+
+import pytest
+
+from harness import CARD, PUBLIC, holds_picture
+from proofbook.privacy.masking import Masker
+
+KEY = "Tr4eWq7yUi1oPz3xLm58"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"'set-cookie': [ 'session={KEY}; Path=/; HttpOnly' ]",
+        f"'set-cookie': [\n    'theme=dark',\n    'connect.sid=s%3A{KEY}; Path=/; HttpOnly'\n  ]",
+        f'http.Header{{"X-Api-Key":[]string{{"{KEY}"}}}}',
+        f'http.Header{{"Cookie":[]string{{"sid={KEY}"}}}}',
+        f'http.Header{{"Authorization":[]string{{"Basic {KEY}"}}}}',
+        rf'"Output":"http.Header{{\"X-Auth-Token\":[]string{{\"{KEY}\"}}}}"',
+        f'map[string]interface {{}}{{"password":[]interface {{}}{{"{KEY}"}}}}',
+    ],
+)
+def test_a_header_whose_value_is_a_list_is_masked(text):
+    assert KEY not in Masker().mask(text)
+
+
+SAMPLES = [
+    'Signer(secret_key="secret-key")',
+    "api_key=my_test_token",
+    "http://foo:bar@localhost:3000",
+    "https://user:pass@shop.org",
+    "postgres://kim:horse@localhost/shop",
+    "--token abc123",
+    "--password hunter2",
+    'token: "positional"',
+]
+
+
+@pytest.mark.parametrize("text", SAMPLES)
+def test_a_made_up_value_is_no_credential(text):
+    assert not Masker().holds_secret(text)
+
+
+@pytest.mark.parametrize(
+    "text", ['secret_key="blue-horse"', f"http://foo:{KEY}@localhost", "https://kim:horse@localhost.shop.org"]
+)
+def test_any_other_value_is_one(text):
+    assert Masker().holds_secret(text)
+
+
+@pytest.mark.slow
+def test_the_guard_lets_a_spec_with_made_up_values_through(box):
+    box.card(criteria=[*SAMPLES, "Password: mandatory"])
+    box.git("add", "-A")
+    assert box.run("guard").code == 0
+
+
+@pytest.mark.slow
+def test_withheld_pictures_outlive_their_work_tree(box):
+    box.forge(PUBLIC)
+    box.commit_all("Start the backlog")
+    main, other = box.root, box.base / "other"
+    box.git("worktree", "add", "--quiet", "-b", CARD, other)
+    box.root, box.roll = other, other / ".roll"
+    box.delivered(screenshot=True)
+    assert box.attest().code == 0
+    box.commit_all("Deliver")
+    box.root, box.roll = main, main / ".roll"
+    box.git("merge", "--quiet", CARD)
+    box.git("worktree", "remove", other)
+    assert box.run("share", CARD, "--with-images", "-o", box.base / "page.html").code == 0
+    assert holds_picture((box.base / "page.html").read_bytes())
