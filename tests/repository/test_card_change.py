@@ -5,7 +5,7 @@ import pytest
 from harness import junit_xml
 from proofbook.checking.assess import code_of
 from proofbook.project.layout import Layout
-from proofbook.steps.change import branch_digest, change_of
+from proofbook.steps.change import branch_change, change_of
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import take_snapshot
 from proofbook.store.card import CardStore
@@ -102,7 +102,7 @@ def test_the_digest_outlives_a_commit_a_squash_a_rebase_and_a_clone(work):
     work.save("Other work")
     work.git("rebase", "main", "feature/TAX-1")
     assert (change(work).digest, len(change(work).commits)) == (digest, 1)
-    assert change(work.clone()).digest == branch_digest(take_snapshot(Layout(work.root), [])) == digest
+    assert change(work.clone()).digest == branch_change(take_snapshot(Layout(work.root), [])).digest == digest
 
 
 def test_every_edit_gives_another_digest(work):

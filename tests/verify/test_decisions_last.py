@@ -69,3 +69,13 @@ def test_so_is_one_of_a_branch_with_no_card(team):
     team.at_terminal("reject", "--note", "Not now")
     team.save("More", {"till.py": "BALANCE = 2\n"})
     assert team.ask("verify").json["rejection"]["note"] == "Not now" and "Not now" in team.run("verify").out
+
+
+@pytest.mark.parametrize(("word", "decision"), [("approve", "approved"), ("reject", "rejected")])
+def test_a_decision_outlives_the_commit_of_a_fixture_and_a_line_in_the_changelog(team, word, decision):
+    team.branch("PAY-1", REFUND)
+    team.write("fixtures/data.json", "[30]\n")
+    team.verify()
+    team.at_terminal(word)
+    team.save("The rest", {"CHANGES.rst": "- Refunds\n"})
+    assert (team.verify().code, team.listed("PAY-1")["decision"]) == (int(word == "reject"), decision)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from proofbook.checking import deciding
+from proofbook.checking.basis import Basis
 from proofbook.checking.reviewers import Reviewers
 from proofbook.model.review import Decision, RunRecord, SignOff
 from proofbook.model.verdict import Judgement
@@ -26,14 +27,14 @@ def signed_off(
     given: Sequence[SignOff],
     folder: Path,
     reviewers: Reviewers,
-    basis: str,
+    basis: Basis,
     record: RunRecord | None = None,
     record_hash: str = "",
 ) -> SignedOff:
     """`given` are all the decisions on the card or branch, which lie in `folder`."""
 
     def holds(decision: SignOff) -> bool:
-        return bool((record_hash and decision.record == record_hash) or (basis and decision.basis == basis))
+        return bool(record_hash and decision.record == record_hash) or basis.holds(decision)
 
     checked = deciding.in_order([reviewers.checked(decision, folder, record) for decision in given])
     current = deciding.in_order([decision for decision in checked if holds(decision)])

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.checking import attempts
+from proofbook.checking.basis import Basis
 from proofbook.checking.binding import place
 from proofbook.checking.branch import PERSONS_BRANCH_CAUSES, BranchChecks
 from proofbook.checking.collect import Evidence, as_recorded
-from proofbook.checking.deciding import basis_of
 from proofbook.checking.extracts import remembered
 from proofbook.checking.findings import finding
 from proofbook.checking.history import History
@@ -72,10 +72,12 @@ class CardStatus(Struct, frozen=True):
         return standing(self.decisions, self.judgement)
 
     @property
-    def basis(self) -> str:
+    def basis(self) -> Basis:
         """What a decision is bound to, beside the record itself."""
-        record = self.record
-        return basis_of((ruling.hash for ruling in record.judgement.criteria), record.change.digest) if record else ""
+        if not (record := self.record):
+            return Basis()
+        criteria = tuple(ruling.hash for ruling in record.judgement.criteria)
+        return Basis(criteria, record.change.digest, record.change.footprint)
 
     @property
     def earlier_runs(self) -> Sequence[Run]:

@@ -59,7 +59,7 @@ def decide(project: Snapshot, card_id: str, request: DecisionRequest, run: str |
             raise ProofbookError("RUN_SUPERSEDED", problem, "Review the newest run, then decide on that.")
         before = SignedOff(status.judgement, status.decisions, status.rejection)
         about = SignOff(request.decision, status.run.name, status.record_hash, request.actor, datetime.now(UTC))
-        about = replace(about, subject=card.id, basis=status.basis)
+        about = status.basis.bind(replace(about, subject=card.id))
         made = _made(project, request, about, before, status.sign_offs, card.folder)
         if obstacle := _obstacle(project, made, before):
             return Decided(card.id, status.run.name, status.judgement, None, obstacle)
@@ -89,8 +89,8 @@ def _on_card(project: Snapshot, status: CardStatus, request: DecisionRequest) ->
 
 def _on_branch(project: Snapshot, request: DecisionRequest, before: SignedOff) -> Decided:
     name, folder = project.base.branch or "HEAD", project.layout.roll
-    about = SignOff(
-        request.decision, "", "", request.actor, datetime.now(UTC), subject=name, basis=branch_basis(project)
+    about = branch_basis(project).bind(
+        SignOff(request.decision, "", "", request.actor, datetime.now(UTC), subject=name)
     )
     made = _made(project, request, about, before, before.decisions, folder)
     if obstacle := _obstacle(project, made, before):

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from proofbook.git.footprint import Marker
 from proofbook.git.worktree import version_of
-from proofbook.model.change import FileChange, FileStatus
+from proofbook.model.change import EditMarks, FileChange, FileStatus
 
 MOST_PATCH_BYTES = 60_000  # of one file in one stretch of commits
 MOST_CHANGE_BYTES = 400_000  # of one stretch; past it, files are listed without their hunks
@@ -29,6 +30,7 @@ class Edit(Struct, frozen=True):
     digest: str = ""  # of its names, its modes and its changed lines, wherever in the file they are
     base: str = ""  # the commits, as in a `Stretch`
     tip: str = ""
+    marks: EditMarks = EditMarks("")
 
 
 class PatchReader:
@@ -46,6 +48,7 @@ class PatchReader:
         self._hunks: list[bytes] = []
         self._size = self._added = self._removed = self._balance = 0
         self._lines, self._above = hashlib.sha256(), b""
+        self._marker = Marker()
 
     def read_head(self, line: bytes) -> None:
         if line.startswith(b"Binary files "):
@@ -56,13 +59,15 @@ class PatchReader:
     def read_hunk(self, line: bytes, *, has_room: bool) -> int:
         """Gives the number of bytes kept."""
         lead = line[:1]
+        if self._old_mode != _ABSENT:
+            self._marker.read(line)
         if lead == b"@":
             # The rest is a line of the file, which a diff driver picks and may cut within a secret.
             line, self._above = line[: line.find(b" @@", 2)] + b" @@\n", b"@"
         elif lead == b" ":
             self._above = line
         elif lead != b"\\":
-            # The line above shows a move. Work that changed it could not be merged without a conflict.
+            # The line above shows a move.
             self._lines.update(self._above + line)
             self._above = b""
             self._added += lead == b"+"
@@ -84,14 +89,16 @@ class PatchReader:
         sides = ((self._old_mode, self._old_blob), (self._mode, self._blob))
         before, after = (version_of(None if side[0] == _ABSENT else side) for side in sides)
         change, content, balance = self.change, self._lines.hexdigest(), self._balance
-        if self._holds_nul or self.called_binary:
+        if is_binary := self._holds_nul or self.called_binary:
             content, balance = f"{before} {after}", _weight(after.encode()) - _weight(before.encode())
         elif self._textual:
             patch = b"".join(self._hunks).decode(errors="replace")
             change = replace(change, added=self._added, removed=self._removed, patch=patch, cut=self._cut)
         balance += _weight(self._mode) - _weight(self._old_mode)
         digest = hashlib.sha256(repr((change.old_path, change.path, self._old_mode, self._mode, content)).encode())
-        return Edit(replace(change, version=after, balance=sum_of([balance])), before, digest.hexdigest(), base, tip)
+        change = replace(change, version=after, balance=sum_of([balance]))
+        marks = self._marker.marks(change, (self._old_mode, self._mode), before, is_binary=is_binary)
+        return Edit(change, before, digest.hexdigest(), base, tip, marks)
 
 
 def sum_of(balances: Iterable[int]) -> int:

@@ -37,12 +37,30 @@ class FileChange(Struct, frozen=True, omit_defaults=True):
     balance: int = 0  # hashes of the added lines less those of the removed: steps add up to it, on any other work
 
 
+class EditMarks(Struct, frozen=True, array_like=True):
+    """Hashes of one file's edit."""
+
+    lines: str  # its names, its modes, and its added and removed lines
+    before: int = 0  # the whole file
+    after: int = 0
+    places: tuple[tuple[int, int], ...] = ()  # what lies above and below each run of changed lines
+
+
+class Footprint(Struct, frozen=True, omit_defaults=True):
+    """What a decision is bound to. A decision's basis is a hash of this form, so a new field needs a default."""
+
+    edits: tuple[EditMarks, ...] = ()
+    untracked: tuple[str, ...] = ()  # the `lines` that each untracked file which is no code would have once committed
+    prose: dict[str, str] = {}  # a hash of the path -> the `lines` of each file of prose, untracked or not
+
+
 class Change(Struct, frozen=True, omit_defaults=True):
     commits: tuple[Commit, ...] = ()  # oldest first
     files: tuple[FileChange, ...] = ()
     unknown: Literal["", "no-git", "no-repository", "shallow", "partial"] = ""  # why commits or files may be missing
     digest: str = ""  # of the net change, which committing, squashing or rebasing the work leaves as it is
     shared: bool = False  # its branch held other work too, which a squash would mix with it
+    footprint: Footprint | None = None
 
 
 class CodeState(Struct, frozen=True, omit_defaults=True):

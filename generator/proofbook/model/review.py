@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from proofbook.model.branch import CardOutcome
-from proofbook.model.change import Change
+from proofbook.model.change import Change, Footprint
 from proofbook.model.evidence import Claim, Exhibit, Recording
 from proofbook.model.settings import Gate, Language
 from proofbook.model.verdict import Finding, Judgement
@@ -81,6 +81,7 @@ class SignOff(Struct, frozen=True):
     follows: tuple[str, ...] = ()  # the decisions that it knew of
     subject: str = ""  # the card; for a branch's own findings, the branch
     basis: str = ""  # a digest of the criteria and the net change, for as long as which it holds
+    footprint: Footprint | None = None  # of that change; without one, the basis is of `Change.digest`
     answers: tuple[Finding, ...] = ()  # those that only a person may decide
     at_terminal: bool = False  # or in the viewer, by someone who said that they are human
     signature: str = ""  # by `ssh-keygen -Y`

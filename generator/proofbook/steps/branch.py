@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from proofbook.checking import deciding
+from proofbook.checking.basis import Basis
 from proofbook.checking.findings import finding, identity
 from proofbook.checking.signed_off import SignedOff, signed_off, standing
 from proofbook.checking.status import CardStatus
@@ -13,7 +13,7 @@ from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.model.review import Decision, SignOff
 from proofbook.model.verdict import Finding, Judgement, Verdict
-from proofbook.steps.change import branch_digest
+from proofbook.steps.change import branch_change
 from proofbook.steps.in_play import InPlay, rows_made_unreadable, work_in_play
 from proofbook.steps.past import read_past
 from proofbook.steps.snapshot import Snapshot
@@ -87,6 +87,7 @@ def own_decisions(project: Snapshot, findings: Sequence[Finding]) -> SignedOff:
     return signed_off(judgement, given, folder, reviewers, branch_basis(project)) if given else SignedOff(judgement)
 
 
-def branch_basis(project: Snapshot) -> str:
+def branch_basis(project: Snapshot) -> Basis:
     asked = (repr(identity(found)) for found in project.branch.findings() if found.decider == "person")
-    return deciding.basis_of(asked, branch_digest(project) or "none")
+    change = branch_change(project)
+    return Basis(tuple(asked), change.digest or "none", change.footprint)

@@ -23,6 +23,7 @@ from proofbook.model.cards import Card
 from proofbook.model.change import Change, Commit, FileChange
 from proofbook.model.ids import ids_in
 from proofbook.model.review import RunRecord
+from proofbook.steps.footprint import footprint_of
 from proofbook.steps.past import Past
 from proofbook.steps.snapshot import Snapshot
 from proofbook.store import records, runs
@@ -52,6 +53,8 @@ def change_of(card: Card, past: Past, code: Code) -> Change:
             # Its work lies on another branch.
             commits, edits = list(history.commits(card)), history.edits(card)
     change = history.change_from(commits, (e for e in edits if _is_work(e, code)), is_partial=differ.is_partial)
+    if change.digest:
+        change = replace(change, footprint=footprint_of((e for e in edits if _is_work(e, code)), pending, code))
     read = {edit.change.path for edit in edits}
     others = (path for path in (pending & code.tree.worktree.untracked) - read if not code.is_by_product(path))
     named = (FileChange(path, "untracked", uncommitted=True) for path in others)
@@ -68,14 +71,17 @@ def with_all_uncommitted(change: Change, code: Code) -> Change:
     return replace(change, files=tuple(replace(f, uncommitted=f.path in pending) for _, f in sorted(every.items())))
 
 
-def branch_digest(project: Snapshot) -> str:
-    """As `Change.digest`, of all that the branch has changed since its fork. Empty if git cannot tell."""
+def branch_change(project: Snapshot) -> Change:
+    """The digest and the footprint of all that the branch has changed since its fork. Empty if git cannot tell."""
     code = project.tree.code(documents_count=False, by_products=())
     if not (base := project.base.found):
-        return ""
+        return Change()
     differ = Differ(project.repo, project.tree.worktree.index, _new_code(code))
     (edits,) = differ.edits([Stretch(base.fork, WORK_TREE, project.tree.is_project_path)], patches=True)
-    return "" if differ.is_partial else net.digest_of_edits(net.by_file(e for e in edits if _is_work(e, code)))
+    if differ.is_partial:
+        return Change()
+    work = [edit for edit in edits if _is_work(edit, code)]
+    return Change(digest=net.digest_of_edits(net.by_file(work)), footprint=footprint_of(work, _uncommitted(code), code))
 
 
 def _before_the_branch(card: Card, last: RunRecord | None, history: History, work: Work) -> list[Commit]:
