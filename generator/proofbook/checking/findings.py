@@ -206,7 +206,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
     ),
     "failed-test-removed": (
         "test-removed",
-        "`{tests}` failed, and has since been deleted, emptied, skipped or left out of the run.",
+        "`{tests}` failed, and has since been deleted, skipped or left out of the run, or has lost an assertion.",
         "Restore the test, make it pass and record a run of it. If it should go, " + _ASK,
     ),
     "other-test-left-out": (

@@ -3,13 +3,14 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
 from proofbook.checking.owntests import OwnTests
 from proofbook.evidence.definitions.emptiness import has_empty_body
 from proofbook.evidence.definitions.index import Definition, DefinitionIndex
+from proofbook.evidence.definitions.strength import Strength
 from proofbook.model.evidence import FailedTest
 from proofbook.model.tests import Case
 
@@ -19,6 +20,7 @@ class FollowedTests:
 
     def __init__(self, tests: OwnTests, cases: Sequence[Case]) -> None:
         self._tests, self._cases = tests, cases
+        self._strength = cache(Strength)
 
     def described(self, failed: Sequence[FailedTest]) -> list[FailedTest]:
         """Each with its definition's place and shape, where that is found."""
@@ -39,6 +41,8 @@ class FollowedTests:
                 alike=alike(each.shape),
                 early_exits=each.early_exits,
                 is_marked=each.skipped,
+                assertions=(forms := self._strength(each.file).assertions(each.unit)),
+                comparisons=self._strength(each.file).comparisons(each.unit, forms),
             )
             if each
             else test
@@ -58,6 +62,12 @@ class FollowedTests:
         """Whether it has been edited since it failed, and its body now checks nothing."""
         found = self._changed.candidates(test.case)
         return bool(found) and all(each.shape != test.shape and has_empty_body(each) for each in found)
+
+    def lost_assertion(self, test: FailedTest) -> bool:
+        """Whether fewer assertions can fail it than when it failed."""
+        # To take an assertion out of the card's own test may leave its file as the base has it.
+        now = (self._every if test.is_own else self._changed).find(test.case) if test.assertions else None
+        return now is not None and self._strength(now.file).has_lost(now.unit, test.assertions, test.comparisons)
 
     def ran_in_place(self, test: FailedTest) -> bool:
         """Whether its definition ran as many cases as before, as when a row of its table was corrected."""

@@ -123,7 +123,7 @@ class RunResults:
         case = test.case
         same = self._outcomes[key_of(case)]
         is_whole = self._families[_family_of(case)] >= test.family
-        if (test.place and self.followed.leaves_early(test)) or self.followed.was_emptied(test):
+        if self.followed.leaves_early(test) or self.followed.was_emptied(test) or self.followed.lost_assertion(test):
             return False
         if is_same_place:
             if same.count("passed") >= (test.namesakes if case.is_from_node else 1):

@@ -126,6 +126,8 @@ class FailedTest(Struct, frozen=True, array_like=True, omit_defaults=True):
     early_exits: int = 0  # of its definition
     is_marked: bool = False  # its definition had a mark to skip it, which did not apply
     is_owed: bool = False  # though not the card's, it may not go either, since it is not known to fail at the base
+    assertions: tuple[str, ...] = ()  # a digest of each that could fail it
+    comparisons: int = 0  # how many those made, over the rows of a table and in the file's other tests
 
     @property
     def case(self) -> Case:
