@@ -12,7 +12,7 @@ from proofbook.checking.findings import finding, identity, listed
 from proofbook.checking.reviewers import Reviewers
 from proofbook.checking.work import Work
 from proofbook.git.base import BaseBranch
-from proofbook.model.branch import CardOutcome, Citing, EarlierCard, EarlierState, RemovedTest
+from proofbook.model.branch import CardOutcome, Citing, EarlierCard, EarlierState, RemovedTest, WeakenedTest
 from proofbook.model.cards import Spec
 from proofbook.model.change import CodeState
 from proofbook.model.review import SignOff
@@ -87,6 +87,13 @@ class EarlierCards:
         tests = listed([name.rpartition("::")[2] for name in names])
         found = [finding("other-test-left-out", "", tests=tests, digest=digest(names))] if names else []
         return self._tree.masker.clear(found).value
+
+    def weakened_others(self) -> tuple[WeakenedTest, ...]:
+        """The base's tests that the branch deleted, skipped or edited, and that prove none of these cards."""
+        edits = self.tests.since_fork
+        if not (edits and edits.weakens_any):
+            return ()
+        return tuple(edits.weakened(but=(test.case for seal in self.seals.values() for test, _ in seal.tests)))
 
     def for_record(self) -> tuple[CardOutcome, ...]:
         """Enough for another clone to know that the branch has a regression, whatever it then runs."""

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from proofbook.model.settings import Language
 
 _MOST_LOOSE = 5
+_MOST_WEAKENED = 10
 _WORDS = "proofbook.command"
 
 
@@ -105,6 +106,7 @@ def _answer(verified: "Verified") -> None:
             "rejection": sign_off_json(status.rejection),
             "cards": cards,
             "earlier": [{"card": card.card, "state": card.state, "tests": card.tests} for card in status.earlier],
+            "weakened": [{"file": test.path, "test": test.name, "change": test.kind} for test in status.weakened],
             "loose": [{"hash": commit.hash, "subject": commit.subject} for commit in status.loose],
         }
     )
@@ -126,6 +128,10 @@ def _show(verified: "Verified") -> None:
     show_earlier([card for card in status.earlier if card.is_harmed])
     if status.earlier:
         say(("Earlier   ", "dim"), _counted([card.state for card in status.earlier]))
+    for test in status.weakened[:_MOST_WEAKENED]:
+        say(("Old test  ", "dim"), (f"{test.kind:9}", "bold"), f"{one_line(test.name)}  {one_line(test.path)}")
+    if unnamed := status.weakened[_MOST_WEAKENED:]:
+        say(("Old test  ", "dim"), f"and {_counted([test.kind for test in unnamed])}; `proofbook share` names them")
     for commit in status.loose[:_MOST_LOOSE]:
         say(("Loose     ", "dim"), f"{commit.hash[:9]}  {one_line(commit.subject)}")
     if more := status.loose[_MOST_LOOSE:]:

@@ -54,7 +54,12 @@ def share_card(project: Snapshot, card_id: str, request: ShareRequest) -> Shared
         raise no_finished_run(status.card)
     render = markdown_summary if request.form == "md" else review_page
     edits = spec_edits(project, status.spec)
-    return _share(project, request, [status], past.activity, lambda only: replace(only[0], spec_edits=edits), render)
+    weakened = () if status.merged else project.branch.earlier.weakened_others()
+
+    def page_of(only: Sequence[ReviewPage]) -> ReviewPage:
+        return replace(only[0], spec_edits=edits, weakened=weakened)
+
+    return _share(project, request, [status], past.activity, page_of, render)
 
 
 def share_selection(project: Snapshot, selection: Selection, request: ShareRequest) -> Shared[SelectionPage]:

@@ -44,6 +44,16 @@ class RemovedTest(Struct, frozen=True):
     now: str = ""
 
 
+class WeakenedTest(Struct, frozen=True):
+    """A test of the base that no seal cites, and that no longer checks what it did. It is shown, and not judged."""
+
+    path: str
+    name: str  # with its groups
+    kind: Literal["deleted", "skipped", "edited"]
+    was: str = ""  # the first assertion that differs
+    now: str = ""
+
+
 class CardOutcome(Struct, frozen=True, omit_defaults=True):
     """What the runs of the tests on one state of the code have shown of one card."""
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from proofbook.model.activity import Process
-from proofbook.model.branch import EarlierCard
+from proofbook.model.branch import EarlierCard, WeakenedTest
 from proofbook.model.cards import Document, State
 from proofbook.model.change import Commit, FileChange
 from proofbook.model.evidence import Log, Picture
@@ -60,6 +60,7 @@ class ReviewPage(Struct, frozen=True, kw_only=True):
     amendments: tuple[Amendment, ...] = ()
     earlier: EarlierCard | None = None  # how it fared in later runs of the tests on this branch
     spec_edits: tuple[FileChange, ...] = ()  # since the base
+    weakened: tuple[WeakenedTest, ...] = ()  # by the branch; only on a page that is shared alone
     outgrown: bool = False  # sealed as a pass, but refused when judged again
     cuts: tuple[str, ...] = ()  # exhibits shortened, shrunk or left out to keep a shared file small
 
@@ -102,6 +103,7 @@ class SelectionPage(Struct, frozen=True, kw_only=True):
     cards: tuple[SelectedCard, ...] = ()
     earlier: tuple[EarlierCard, ...] = ()
     edits: tuple[FileChange, ...] = ()  # to specs and policy
+    weakened: tuple[WeakenedTest, ...] = ()
     loose: tuple[Commit, ...] = ()
 
     @property

@@ -22,6 +22,7 @@ def selection_summary(theme: Theme, page: "Safe[SelectionPage]") -> str:
         Chapter(t("selection.own"), own + summary.decision_entries(t, shown.judgement, shown.sign_offs)),
         *(_card(t, card) for card in (*unsettled(shown), *(card for card in shown.cards if card.is_settled))),
         Chapter(t("selection.earlier"), _earlier(t, shown)),
+        summary.weakened_chapter(t, shown.weakened),
         Chapter(t("selection.edits"), summary.edit_entries(t, shown.edits)),
         Chapter(t("selection.loose"), ranked(Rank.NOTABLE, loose)),
     ]
@@ -34,6 +35,7 @@ def _opening(t: Strings, page: SelectionPage) -> list[str]:
     figures = {
         "selection.cards": t("review.comma").join(cards),
         "selection.earlier": t("review.comma").join(earlier),
+        "review.weakened.short": t("review.weakened.count", n=len(page.weakened)) if page.weakened else "",
         "selection.base": code(page.base),
         "selection.commit": code(page.commit[:7]),
     }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from proofbook.model.branch import EarlierCard
+from proofbook.model.branch import EarlierCard, WeakenedTest
 from proofbook.model.change import FileChange
 from proofbook.model.pages import ReviewPage
 from proofbook.model.review import SignOff
@@ -40,6 +40,7 @@ def markdown_summary(theme: Theme, page: "Safe[ReviewPage]") -> str:
         Chapter(t("review.criteria"), criterion_entries(t, shown)),
         Chapter(t("review.sign-off"), decision_entries(t, review.judgement, shown.sign_offs, shown.rejection)),
         Chapter(t("review.spec-edits"), edit_entries(t, shown.spec_edits)),
+        weakened_chapter(t, shown.weakened),
     ]
     return comment(
         t, [f"## {title_of(t, shown.standing, f'{review.card} {review.title}')}", *facts(t, shown)], chapters
@@ -167,6 +168,15 @@ def edit_entries(t: Strings, edits: Sequence[FileChange]) -> list[Entry]:
         return "\n  - ".join([head, *_first(t, [code(f"{line[0]} {line[1:]}") for line in lines], _MOST_EDITED_LINES)])
 
     return ranked(Rank.NOTABLE, map(entry, edits))
+
+
+def weakened_chapter(t: Strings, tests: Sequence[WeakenedTest]) -> Chapter:
+    def entry(test: WeakenedTest) -> str:
+        head = _joined(f"- ⚠️ **{t(f'review.weakened.{test.kind}')}**", code(test.name), code(test.path))
+        lines = (code(f"{mark} {text}") for mark, text in (("-", test.was), ("+", test.now)) if text)
+        return "\n  - ".join([head, *lines])
+
+    return Chapter(t("review.weakened"), ranked(Rank.NOTABLE, map(entry, tests)))
 
 
 def _wording(ruling: Ruling) -> str:

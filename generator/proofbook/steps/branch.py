@@ -8,7 +8,7 @@ from proofbook.checking.basis import Basis
 from proofbook.checking.findings import finding, identity
 from proofbook.checking.signed_off import SignedOff, signed_off, standing
 from proofbook.checking.status import CardStatus
-from proofbook.model.branch import Base, EarlierCard
+from proofbook.model.branch import Base, EarlierCard, WeakenedTest
 from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.model.review import Decision, SignOff
@@ -28,6 +28,7 @@ class BranchStatus(Struct, frozen=True):
     cards: list[CardStatus]
     earlier: list[EarlierCard]
     loose: tuple[Commit, ...]
+    weakened: tuple[WeakenedTest, ...]
     rejection: SignOff | None = None  # of the branch before it changed, if nobody has decided since
 
     @property
@@ -75,7 +76,8 @@ def with_cards(project: Snapshot, work: InPlay, cards: list[CardStatus], more: S
             found += project.branch.earlier.other_failures()
         own = own_decisions(project, found)
     earlier = project.branch.earlier.states({card.id.upper() for card in work.cards})
-    return BranchStatus(project.base.found, own.judgement, own.decisions, cards, earlier, work.loose, own.rejection)
+    base, weakened = project.base.found, project.branch.earlier.weakened_others()
+    return BranchStatus(base, own.judgement, own.decisions, cards, earlier, work.loose, weakened, own.rejection)
 
 
 def own_decisions(project: Snapshot, findings: Sequence[Finding]) -> SignedOff:

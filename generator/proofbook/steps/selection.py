@@ -66,6 +66,7 @@ def _branch(project: Snapshot) -> Selection:
         sign_offs=branch.sign_offs,
         earlier=tuple(branch.earlier),
         edits=spec_and_policy_edits(project, branch.base.fork, None) if branch.base else (),
+        weakened=branch.weakened,
         loose=branch.loose,
     )
     return replace(found, page=page)

@@ -50,6 +50,11 @@ def shortened(source: str) -> str:
     return text if len(text) <= _SHORT else text[: _SHORT - 1] + "…"
 
 
+def whole_words(short: str) -> str:
+    """Less the word that was cut, since half of a secret would not be masked."""
+    return short.rpartition(" ")[0] + " …" if short.endswith("…") else short
+
+
 def _shown(was: Syntax | None, now: Syntax | None) -> tuple[str, str]:
     """An assertion that stood twice and stands once has nothing in its place."""
     return excerpt(was), "" if was and now and was.source == now.source else excerpt(now)

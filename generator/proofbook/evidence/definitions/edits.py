@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
@@ -11,7 +11,7 @@ from typing import Literal
 
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.compare import Comparison
-from proofbook.evidence.definitions.difference import excerpt, shortened, support, was_and_now
+from proofbook.evidence.definitions.difference import excerpt, shortened, support, was_and_now, whole_words
 from proofbook.evidence.definitions.index import Definition
 from proofbook.evidence.definitions.languages import JAVA, KOTLIN, PYTHON, may_hold_tests
 from proofbook.evidence.definitions.outline import Unit, base_names
@@ -19,6 +19,7 @@ from proofbook.evidence.definitions.renames import Version
 from proofbook.evidence.definitions.shared import SharedHelpers
 from proofbook.evidence.definitions.surroundings import Surroundings, whole_text
 from proofbook.evidence.definitions.syntax import Syntax, digest, dotted, marks, words
+from proofbook.model.branch import WeakenedTest
 from proofbook.model.tests import Case
 
 _Place = tuple[str, tuple[str, ...], str]  # path, groups, name
@@ -69,6 +70,16 @@ class DefinitionEdits:
         """For a test that passed in the old version."""
         fates = [self._follow(old)[0] for old in self._before.index.candidates(case)]
         return next((fate for fate in fates if fate.kind != "kept"), fates[0]) if fates else self._fate_by_name(case)
+
+    def weakened(self, but: Iterable[Case]) -> list[WeakenedTest]:
+        """The old tests that are not kept, less those of these cases. The deleted come first, then the skipped."""
+        index, found = self._before.index, []
+        told = {old for case in but for old in index.candidates(case)}
+        for old in (old for path in self._old_paths for old in index.in_file(path) if old not in told):
+            if (fate := self._follow(old)[0]).kind != "kept":
+                name, was = " > ".join([*old.groups, old.name]), fate.was if fate.kind == "edited" else ""
+                found.append(WeakenedTest(old.path, name, fate.kind, whole_words(was), whole_words(fate.now)))
+        return sorted(found, key=lambda test: (test.kind != "deleted", test.kind != "skipped"))
 
     def successors(self, case: Case, cases: Sequence[Case]) -> list[Case]:
         """The results of the same test among a new report's cases, under whatever name it has now."""
