@@ -152,7 +152,7 @@ def test_a_file_that_failed_to_load_may_be_renamed(box):
 def test_a_node_test_is_followed_by_its_source(box, title, rows, rules):
     source = (
         "const test = require('node:test'), assert = require('assert');\n"
-        "test('AC1 pays', () => assert(1)); test('AC2 stops', () => assert(2));\n"
+        "test('AC1 pays', () => assert(Date.now())); test('AC2 stops', () => assert(process.pid));\n"
         "for (const n of [%s]) test(`%s ${n}`, () => assert(n == 0));\n"
     )
     for now in (("0, 1", "is"), (rows, title)):
