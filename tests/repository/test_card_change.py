@@ -156,11 +156,17 @@ def test_untracked_files_that_another_card_has_sealed_are_not_this_cards(team):
     assert list(lines(team)) == ["tax.py"]
 
 
-def test_an_uncommitted_test_is_linked_though_another_card_takes_the_uncommitted_work(work):
+@pytest.mark.parametrize(
+    ("branch", "name", "code"),
+    [("fees", "test_ac1_fee", 0), ("TAX-1", "test_ac1_fee", 1), ("TAX-1", "test_post_1_ac1_fee", 0)],
+)
+def test_an_uncommitted_test_is_linked_unless_its_bare_name_is_on_another_cards_branch(work, branch, name, code):
+    work.git("branch", "--move", branch)
     work.save("POST-1: fees", {"post.py": "FEE = 4\n"})
-    work.write("tests/test_refund.py", "def test_ac1_fee(): refund()\n")
-    work.record_reports({"r.xml": junit_xml({"test_ac1_fee": "passed"})}, card="POST-1")
-    assert work.attest(card="POST-1").code == 0 and list(lines(work, "POST-1")) == ["post.py"]
+    work.save("TAX-1: rates", {"tax.py": "RATE = 7\n"})
+    work.write("tests/test_refund.py", f"def {name}(): refund()\n")
+    work.record_reports({"r.xml": junit_xml({name: "passed"})}, card="POST-1")
+    assert work.attest(card="POST-1").code == code and list(lines(work, "POST-1")) == ["post.py"]
 
 
 def test_a_linked_work_tree_has_its_own_branchs_change(work):

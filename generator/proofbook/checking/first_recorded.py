@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -21,9 +22,12 @@ class FirstRecorded:
         self._layout, self._catalog = layout, catalog
         self._held: dict[Path, frozenset[str]] = {}
 
-    def card_of(self, case: Case) -> str | None:
+    def cards_of(self, case: Case) -> list[str]:
+        """Several, if one run recorded it for them all."""
         found = sorted([*self._tests.get(case.name, ()), *self._tests.get(full_name(case), ())], key=lambda e: e[0])
-        return next((card for _, card, test, run in found if self._is_meant(case, test, run)), None)
+        first = next((time for time, _, test, run in found if self._is_meant(case, test, run)), None)
+        cards = (card for time, card, test, run in found if time == first and self._is_meant(case, test, run))
+        return list(dict.fromkeys(cards))
 
     def of_others(self, card: str) -> list[Case]:
         """The tests that another card recorded first."""
@@ -32,13 +36,13 @@ class FirstRecorded:
         return [Case(name.removeprefix(f"{suite}::"), "passed", suite) for name, suite in others]
 
     @cached_property
-    def _tests(self) -> dict[str, Sequence[tuple[int, str, NamedTest, Path]]]:
+    def _tests(self) -> dict[str, Sequence[tuple[datetime, str, NamedTest, Path]]]:
         """A test's name as it was cited -> each card that recorded it, oldest first."""
         found = [(r, card.id, run) for card in self._catalog.cards for run, r in every_recording(self._layout, card)]
         tests = defaultdict(list)
-        for order, (recording, card, run) in enumerate(sorted(found, key=lambda entry: entry[0].started)):
+        for recording, card, run in sorted(found, key=lambda entry: entry[0].started):
             for test in recording.named:
-                tests[test.test].append((order, card, test, run))
+                tests[test.test].append((recording.started, card, test, run))
         return dict(tests)
 
     def _is_meant(self, case: Case, test: NamedTest, run: Path) -> bool:

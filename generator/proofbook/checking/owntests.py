@@ -2,8 +2,11 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from posixpath import splitext
+
+from msgspec import Struct
 
 from proofbook.checking import paths
 from proofbook.checking.citing import function_name
@@ -14,8 +17,7 @@ from proofbook.files import MB
 from proofbook.git.diff import lines_added_by_commit
 from proofbook.git.history import find_commits
 from proofbook.git.repo import Repo
-from proofbook.model.change import Change
-from proofbook.model.ids import ids_in
+from proofbook.model.change import Change, Commit
 from proofbook.model.tests import GROUP, Case
 
 _QUOTED = re.compile(r"""(["'`])(.{1,300}?)\1""")
@@ -23,12 +25,28 @@ _WORD = re.compile(r"\w+")
 _NESTING = re.compile(r" > | › |::|/")
 
 
+class _Written(Struct, frozen=True):
+    """What some of the work on a file spells."""
+
+    titles: frozenset[str]
+    numbers: frozenset[int]  # of criteria, which the rest of the work does not spell
+
+
 class OwnTests:
-    def __init__(self, repo: Repo, known: frozenset[str], change: Change, recorded: FirstRecorded) -> None:
-        self._repo, self._known, self._change, self._recorded = repo, known, change, recorded
+    def __init__(
+        self,
+        repo: Repo,
+        change: Change,
+        recorded: FirstRecorded,
+        has_card: Callable[[Commit], bool],
+        *,
+        takes_uncommitted: bool,
+    ) -> None:
+        self._repo, self._change, self._recorded = repo, change, recorded
+        self._has_card, self._takes_uncommitted = has_card, takes_uncommitted
         self._changed = {file.path: file for file in change.files if file.status != "deleted"}
         self._by_suite: dict[tuple[str, str], str | None] = {}
-        self._by_others: dict[str, frozenset[str]] = {}
+        self._written: dict[str, tuple[_Written, _Written]] = {}
 
     def file_of(self, case: Case) -> str | None:
         """The file that holds the test, if this card changed it."""
@@ -82,14 +100,18 @@ class OwnTests:
         """Whether `ac2` in the test's name means this card's.
 
         A test is the card's that first recorded it. Until then, that of a card that changed its file, unless another
-        card's commit wrote it.
+        card's work wrote it. That also decides between cards that recorded it in one run, once it is committed.
         """
         path = self.file_of(case)
         # Looking through every card's runs would slow each attest, so a supplied report goes by git where git knows.
         git_may_err = recorded or (path and self._changed[path].uncommitted)
-        if git_may_err and (first := self._recorded.card_of(case)):
-            return first == card
-        return path is not None and not self._is_by_another_card(case, path)
+        if git_may_err and (first := self._recorded.cards_of(case)):
+            is_tied = card in first and len(first) > 1
+            if not is_tied or self._change.unknown or (path and self._is_uncommitted(case, path)):
+                return first[0] == card
+        if path is None or self._is_by_another_card(case, path):
+            return False
+        return self._takes_uncommitted or not self._is_uncommitted(case, path)
 
     def recorded_by_others(self, card: str) -> list[Case]:
         return self._recorded.of_others(card)
@@ -121,16 +143,40 @@ class OwnTests:
         return index
 
     def _is_by_another_card(self, case: Case, path: str) -> bool:
-        if path not in self._by_others:
-            repo, known = self._repo, self._known
+        theirs, _ = self._written_in(path)
+        # A title that is put together as the test runs is known only by its number.
+        is_spelt = not self._titles.get(path, frozenset()).isdisjoint(endings := _endings(case))
+        return not (theirs.titles.isdisjoint(endings) and (is_spelt or theirs.numbers.isdisjoint(_numbers_of(case))))
+
+    def _is_uncommitted(self, case: Case, path: str) -> bool:
+        _, new = self._written_in(path)
+        return not (new.titles.isdisjoint(_endings(case)) and new.numbers.isdisjoint(_numbers_of(case)))
+
+    def _written_in(self, path: str) -> tuple[_Written, _Written]:
+        """By other cards' commits, and by no commit yet."""
+        if path not in self._written:
+            repo, file = self._repo, self._changed[path]
             # The test may have come from a file that the card renamed or removed.
-            removed = (file.path for file in self._change.files if file.status == "deleted")
-            places = filter(None, (path, self._changed[path].old_path, *filter(paths.is_source, removed)))
+            removed = (each.path for each in self._change.files if each.status == "deleted")
+            places = filter(None, (path, file.old_path, *filter(paths.is_source, removed)))
             added = lines_added_by_commit(repo, places) if repo.head else {}
             commits = find_commits(repo, added.keys() - {commit.hash for commit in self._change.commits})
-            theirs = (added[name] for name, c in commits.items() if ids_in(f"{c.subject}\n{c.body}", known))
-            self._by_others[path] = _titles_in("\n".join(theirs))
-        return not self._by_others[path].isdisjoint(_endings(case))
+            others = {name for name, commit in commits.items() if self._has_card(commit)}
+            theirs = _titles_in("\n".join(added[name] for name in others))
+            rest = _titles_in("\n".join(added[name] for name in added.keys() - others))
+            now = self._titles.get(path, frozenset()) | _titles_in(path) if file.uncommitted else frozenset()
+            new = now - theirs - rest
+            self._written[path] = _apart(theirs, rest | new), _apart(new, theirs | rest)
+        return self._written[path]
+
+
+def _apart(titles: frozenset[str], rest: frozenset[str]) -> _Written:
+    return _Written(titles, _numbers_among(titles) - _numbers_among(rest))
+
+
+def _numbers_of(case: Case) -> list[int]:
+    groups = (text for text in case.properties if text.startswith(GROUP))
+    return numbers_in(" ".join((*groups, case.suite, function_name(case))))
 
 
 def _names_no_file(case: Case) -> bool:

@@ -128,7 +128,7 @@ class Work:
     @cached_property
     def below(self) -> dict[str, str]:
         """The cards of the branches that this one stands on, each with its last commit."""
-        others = set(self.workers).difference(self.in_name) if self.in_name else set()
+        others = {*self.workers, *self._sealed_below}.difference(self.in_name) if self.in_name else set()
         return {key: c.hash for c in self.commits if others for key in self.cards_of[c.hash] if key in others}
 
     @cached_property
@@ -140,10 +140,45 @@ class Work:
     def cards_of(self) -> dict[str, Sequence[str]]:
         """By hash, whose each commit is."""
         found: dict[str, Sequence[str]] = {commit.hash: self.named(commit) for commit in self.commits}
-        unnamed = [commit for commit in self.commits if not found[commit.hash] and self.files.has_any(commit)]
-        if unnamed:
+        if unnamed := self._unnamed:
             claims = dict([*self._squashed(unnamed), *self._merged_in(), *self._in_records(unnamed)])
+            claims.update(self._sealed_uncommitted([commit for commit in unnamed if commit.hash not in claims]))
             found.update({commit.hash: claims.get(commit.hash, self.owners) for commit in unnamed})
+        return found
+
+    def has_card(self, commit: Commit) -> bool:
+        """Whether it is some card's work. Of a commit from before this work, only its message tells."""
+        return bool(self.cards_of.get(commit.hash) or ids_in(f"{commit.subject}\n{commit.body}", self._catalog.ids))
+
+    @cached_property
+    def _unnamed(self) -> list[Commit]:
+        return [commit for commit in self.commits if not self.named(commit) and self.files.has_any(commit)]
+
+    @cached_property
+    def with_unmerged_runs(self) -> list[str]:
+        """The cards with a run that `old` lacks, found without opening any."""
+        before = {path.rsplit("/", 2)[-2] for path in self._base.listing(self.old) if path.endswith(f"/{records.NAME}")}
+        found = []
+        for key, card in self.cards.items():
+            with suppress(OSError):
+                parents = self._catalog.layout.run_parents(card.id, card.folder)
+                if not before.issuperset(name for parent in parents for name in runs.run_folders(parent)):
+                    found.append(key)
+        return found
+
+    @cached_property
+    def _sealed_below(self) -> dict[str, RunRecord]:
+        """The newest seals of the other cards that were built on this branch's commits, which need not name them."""
+        found = {}
+        for key in self.with_unmerged_runs if self.branch is not None and self._unnamed else ():
+            with suppress(OSError, ProofbookError):  # the card's own status tells of it
+                store = self.store(key)
+                is_new = key not in self.owners and any(self.is_new(store, run) for run in store.own_runs)
+                if is_new and not self.had_passed(key) and (record := store.last_record):
+                    # A card whose last commit is not here is above this branch, or beside it.
+                    subjects = {commit.subject for commit in self.commits}
+                    if all(commit.subject in subjects for commit in record.change.commits[-1:]):
+                        found[key] = record
         return found
 
     def _squashed(self, unnamed: Sequence[Commit]) -> Iterator[tuple[str, Sequence[str]]]:
@@ -169,15 +204,29 @@ class Work:
 
     def _in_records(self, unnamed: Sequence[Commit]) -> Iterator[tuple[str, Sequence[str]]]:
         """A branch may stand on another card's, whose seal says which commits it took in."""
-        others = {*self.workers, *(self.newly_sealed if self.branch is None else ())}.difference(self.owners)
+        others = {*self.workers, *(self.newly_sealed if self.branch is None else self._sealed_below)}
         free = {commit.hash: commit for commit in unnamed}
-        for key in sorted(others):
+        for key in sorted(others.difference(self.owners)):
             record = self.store(key).last_record
             for listed in record.change.commits if record else ():
                 # A rebase keeps the subject.
                 copies = (name for name, commit in free.items() if commit.subject == listed.subject)
                 if (name := listed.hash if listed.hash in self.hashes else next(copies, "")) in free:
                     yield free.pop(name).hash, [key]
+
+    def _sealed_uncommitted(self, unnamed: Sequence[Commit]) -> Iterator[tuple[str, Sequence[str]]]:
+        """The card below may have been sealed first. A commit is its own that brings its files, and no other code."""
+        for key, record in sorted(self._sealed_below.items()):
+            sealed = {file.path: file.version for file in record.change.files if file.uncommitted}
+            awaited = {path: version for path, version in sealed.items() if version}
+            for commit in unnamed:
+                paths = self.files.of(commit)
+                versions = (self._tree.worktree.committed(commit.hash) or {}) if awaited.keys() & paths else {}
+                if brought := [p for p in awaited.keys() & paths if versions.get(p, "").startswith(awaited[p])]:
+                    awaited = {path: version for path, version in awaited.items() if path not in brought}
+                    code = self._tree.code(documents_count=False, by_products=())
+                    if all(path in sealed for path in paths if code.counts(path)):
+                        yield commit.hash, [key]
 
     @cached_property
     def new_records(self) -> list[RunRecord]:

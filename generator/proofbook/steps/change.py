@@ -12,6 +12,7 @@ from proofbook.checking.changed_tests import ChangedTests
 from proofbook.checking.code import Code
 from proofbook.checking.history import History
 from proofbook.checking.merging import SealedWork
+from proofbook.checking.owntests import OwnTests
 from proofbook.checking.work import Work
 from proofbook.errors import ProofbookError
 from proofbook.evidence.definitions.languages import is_test_file, may_hold_tests
@@ -71,6 +72,13 @@ def with_all_uncommitted(change: Change, code: Code) -> Change:
     return replace(change, files=tuple(replace(f, uncommitted=f.path in pending) for _, f in sorted(every.items())))
 
 
+def own_tests(card: Card, past: Past, change: Change) -> OwnTests:
+    """Uncommitted tests are left to the card in the branch's name, or else to one that the user named."""
+    key, takers = card.id.upper(), past.work.in_name or past.named
+    leaves = (change.commits and takers and key not in takers) or _is_carried_along(key, past)
+    return OwnTests(past.history.repo, change, past.first_recorded, past.work.has_card, takes_uncommitted=not leaves)
+
+
 def branch_change(project: Snapshot) -> Change:
     """The digest and the footprint of all that the branch has changed since its fork. Empty if git cannot tell."""
     code = project.tree.code(documents_count=False, by_products=())
@@ -82,6 +90,12 @@ def branch_change(project: Snapshot) -> Change:
         return Change()
     work = [edit for edit in edits if _is_work(edit, code)]
     return Change(digest=net.digest_of_edits(net.by_file(work)), footprint=footprint_of(work, _uncommitted(code), code))
+
+
+def _is_carried_along(key: str, past: Past) -> bool:
+    """Whether the card is served unasked, beside the one that the branch is named after."""
+    in_name = past.work.in_name
+    return key not in (*in_name, *past.named) and any(card.id.upper() in in_name for card in past.cards)
 
 
 def _before_the_branch(card: Card, last: RunRecord | None, history: History, work: Work) -> list[Commit]:
@@ -133,6 +147,8 @@ def _pending(card: Card, commits: Sequence[Commit], last: RunRecord | None, past
     if is_behind and work.in_name:
         return frozenset()
     own = {file.path for file in last.change.files} if last else set()
+    if last and _is_carried_along(key, past):
+        return found & own
     touched = (path for commit in commits if commit.hash in work.hashes for path in work.files.of(commit))
     is_sealed = bool(commits and last) and all(path in own for path in touched if code.counts(path))
     finished = _finished(found & own, last, history) if is_sealed and last and key not in past.named else set()

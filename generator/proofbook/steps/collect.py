@@ -5,8 +5,7 @@ from pathlib import Path
 from proofbook.checking import assess
 from proofbook.checking.assess import Collected
 from proofbook.checking.collect import Evidence
-from proofbook.checking.owntests import OwnTests
-from proofbook.steps.change import change_of, with_all_uncommitted
+from proofbook.steps.change import change_of, own_tests, with_all_uncommitted
 from proofbook.steps.open_files import mask_supplied
 from proofbook.steps.past import Past
 from proofbook.steps.snapshot import Snapshot
@@ -20,7 +19,7 @@ def collect_card(project: Snapshot, store: CardStore, past: Past, run_dir: Path 
     code = assess.code_of(project.tree, store, spec)
     change = change_of(store.card, past, code)
     evidence = Evidence(store, spec, run, code, project.repo, project.masker)
-    tests = OwnTests(project.repo, project.catalog.ids, with_all_uncommitted(change, code), past.first_recorded)
+    tests = own_tests(store.card, past, with_all_uncommitted(change, code))
     for other in store.elsewhere if run is None else ():
         branch = other.note.branch.removeprefix("refs/heads/") if other.note else ""
         project.notices.warn(

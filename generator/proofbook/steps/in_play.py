@@ -17,7 +17,7 @@ from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.sources.roll.backlog import Backlog, parse_backlog
 from proofbook.steps.snapshot import Snapshot
-from proofbook.store import recordings, records, runs
+from proofbook.store import recordings, runs
 from proofbook.store.card import CardStore
 
 _RESTING = ("cut", "hold")
@@ -72,17 +72,11 @@ def _only_plans(project: Snapshot, work: Work, key: str) -> bool:
 
 
 def _with_new_run(project: Snapshot, work: Work) -> Iterator[str]:
-    """Only the cards with a run that the base lacks are opened."""
-    before = {path.rsplit("/", 2)[-2] for path in project.base.listing(work.old) if path.endswith(f"/{records.NAME}")}
-    for key, card in work.cards.items():
+    for key in work.with_unmerged_runs:
         with suppress(OSError):
-            parents = project.layout.run_parents(card.id, card.folder)
-            if not before.issuperset(name for parent in parents for name in runs.run_folders(parent)):
-                store = work.store(key)
-                if any(
-                    work.is_new(store, run) or _was_opened_here(project, work, store, run) for run in store.own_runs
-                ):
-                    yield key
+            store = work.store(key)
+            if any(work.is_new(store, run) or _was_opened_here(project, work, store, run) for run in store.own_runs):
+                yield key
 
 
 def _with_deleted_failure(project: Snapshot, work: Work) -> Iterator[str]:

@@ -18,7 +18,6 @@ from proofbook.checking.collect import Evidence
 from proofbook.checking.defined_tests import DefinedTests
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.findings import listed
-from proofbook.checking.owntests import OwnTests
 from proofbook.checking.regressions import failed_after, outcomes_after
 from proofbook.errors import ProofbookError
 from proofbook.evidence.definitions.languages import is_test_file
@@ -28,7 +27,7 @@ from proofbook.model.change import CodeState
 from proofbook.model.evidence import Recording
 from proofbook.model.tests import Case
 from proofbook.steps import linking
-from proofbook.steps.change import change_of, with_all_uncommitted
+from proofbook.steps.change import change_of, own_tests, with_all_uncommitted
 from proofbook.steps.env_files import env_file_secrets
 from proofbook.steps.execution import Execution, Invocation, announce, environment_masker, execute
 from proofbook.steps.offer import offer_stores, offer_the_rest
@@ -169,7 +168,7 @@ def _finish(
             head = next((run.head for run in store.own_runs if run.head), None)
             if not (len(past.cards) > 1 and head and head.judgement.is_built):
                 change = with_all_uncommitted(change, now)
-            tests = OwnTests(after.repo, known, change, past.first_recorded)
+            tests = own_tests(card, past, change)
             namer = naming.Namer(card.id, known, criteria, tests.owns)
             if has_cases:
                 before = BeforeCard(after.branch.earlier, after.work, change)
