@@ -11,9 +11,12 @@ from proofbook.checking import attempts
 from proofbook.checking.code import Code
 from proofbook.checking.dating import Dating, gist_of, sighting_of
 from proofbook.checking.extracts import remembered
+from proofbook.checking.naming import only_skipped
 from proofbook.checking.proofs import JudgeInput, is_picture
 from proofbook.checking.reruns import Reruns
 from proofbook.evidence.examine import examine
+from proofbook.evidence.logged_tests import log_text
+from proofbook.evidence.verbose import numbered_results
 from proofbook.files import fingerprint
 from proofbook.git.history import find_commits
 from proofbook.git.repo import Repo
@@ -180,13 +183,20 @@ class Evidence:
         elif exhibit.kind == "log" and not recording and self._is_own_copy(exhibit):
             exhibit = replace(exhibit, fault="not-evidence")
         elif not recording:
-            exhibit = self._with_origin(exhibit, place)
+            exhibit = self._with_skips(self._with_origin(exhibit, place), place)
         if self._code and self._dating:
             if place.path and not recording:
                 exhibit = replace(exhibit, gist=gist_of(place.path, exhibit))
             made = recording.code if recording else self._dating.code_of(place, exhibit)
             exhibit = replace(exhibit, code=None if recording else made, outdated_by=self._code.changed_since(made))
         return replace(file, exhibit=exhibit)
+
+    def _with_skips(self, log: Exhibit, place: Place) -> Exhibit:
+        said = log.summary
+        if not (said and self.spec and place.path) or (said.tally and not said.tally.skipped):
+            return log
+        lines = self.masker.clear(numbered_results(log_text(place.path))).value
+        return replace(log, skipped=only_skipped(lines, self.store.card.id, frozenset(), self.spec.criteria))
 
     def _with_origin(self, exhibit: Exhibit, place: Place) -> Exhibit:
         """With what is known of where a supplied file came from."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -30,6 +31,14 @@ class Shown(Struct, frozen=True, dict=True):
     lines: Sequence[Case]  # with no report: the lines of results that have a criterion's number
     tallies: Sequence[Tally | None]  # of each summary in its output
     is_report: bool
+    command: Sequence[str] = ()
+
+    def filters_out(self, test: "Definition") -> bool:
+        """By go's `-run`, whose effect its output does not show."""
+        chosen = re.findall(r"(?:^|\0)--?(?:test\.)?run[=\0]([^\0/]*)", "\0".join(self.command))
+        with suppress(re.error):
+            return test.path.endswith(".go") and bool(chosen) and not re.search(chosen[-1], test.unit.names[0])
+        return False
 
     @cached_property
     def total(self) -> Tally | None:
@@ -69,6 +78,13 @@ class DefinedTests:
         ]
         theirs = self._of_other_cards if found else ()
         return tuple(UnshownTest(self._masker.mask(_label(t)), name, why) for t, name, why in found if t not in theirs)
+
+    def is_for_elsewhere(self, case: Case) -> bool:
+        """Whether it was skipped by a condition in its source."""
+        from proofbook.evidence.definitions.running import skips_on_a_condition
+
+        found = self._index.candidates(case) if case.outcome == "skipped" else ()
+        return bool(found) and all(map(skips_on_a_condition, found))
 
     def _results(self, shown: Shown) -> tuple[defaultdict["Definition", list[Case]], list[Case]]:
         """The cases of each test, and the passes that are of none."""
@@ -133,7 +149,7 @@ def _state_of(test: "Definition", cases: Sequence[Case], shown: Shown) -> _State
         return running
     if running == "may-skip":
         return "skipped" if shown.names_all or not shown.total or shown.total.skipped else "unknown"
-    return "left-out" if shown.names_all or running == "unfocused" else "unnamed"
+    return "left-out" if shown.names_all or running == "unfocused" or shown.filters_out(test) else "unnamed"
 
 
 def _lacking(

@@ -120,7 +120,8 @@ WORDING: dict[str, tuple[str, str, str]] = {
     "test-skipped": (
         "evidence-unusable",
         "`{tests}` was skipped.",
-        "Make the test run and record it again, or cite only tests that ran.",
+        "Make the test run and record it again. If it cannot run here, give it a condition that skips it, such as "
+        "`skipif`, and prove the criterion with another test.",
     ),
     "test-left-out": (
         "evidence-unusable",

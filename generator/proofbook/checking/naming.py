@@ -42,6 +42,20 @@ def known_bindings(
     return known
 
 
+def only_skipped(
+    lines: Sequence[Case], card: str, cards: frozenset[str], criteria: Sequence[Criterion]
+) -> dict[int, str]:
+    """By number, a line that shows a criterion's test skipped, where none shows one passing.
+
+    A line does not tell whose test it is, so it is this card's unless it names another.
+    """
+    namer = Namer(card, cards, criteria, lambda *_: True)
+    skips = namer.named([case for case in lines if case.outcome == "skipped"], "", {})
+    passes = namer.named([case for case in lines if case.outcome == "passed"], "", {}) if skips else ()
+    passed = {test.number for test in passes}
+    return {test.number: test.test for test in reversed(skips) if test.number not in passed}
+
+
 class Namer:
     """Finds the tests of a report that name this card's criteria."""
 

@@ -12,7 +12,9 @@ from proofbook.model.verdict import Proof
 
 def unshown_tests(spec: Spec, criterion: Criterion, proofs: Sequence[Proof], given: JudgeInput) -> Iterator[Objection]:
     """Suites may be recorded one by one, so a test is missing only if each run of tests that is cited lacks it."""
-    exhibits = (given.files[proof.path].exhibit for proof in proofs if proof.path and proof.result == "passed")
+    exhibits = [given.files[proof.path].exhibit for proof in proofs if proof.path and proof.result == "passed"]
+    if exhibits and all(criterion.number in exhibit.skipped for exhibit in exhibits):
+        yield "test-skipped", {"tests": exhibits[0].skipped[criterion.number]}
     runs = {exhibit.recording: given.recording_of(exhibit) for exhibit in exhibits if exhibit.tally or exhibit.summary}
     recordings = [recording for recording in runs.values() if recording and recording.unshown]
     # A test that failed and was then left out is for a person to decide on, and has its own finding.

@@ -42,11 +42,15 @@ _LINES: dict[Outcome, tuple[str, ...]] = {
 _MOCHA_END, _MOCHA_FAILURE = r"\n +\d+ passing \(", r"\d+\) (?P<name>.+)"
 
 
-def logged_tests(source: Path) -> list[Case]:
-    """Each with its last result. A test of pytest is named as in its report."""
+def log_text(source: Path) -> str:
     with source.open("rb") as stream:
         data = stream.read(MOST_REPORT_BYTES)
-    log = plain_lines(data.decode(encoding_of(data), errors="replace"))
+    return data.decode(encoding_of(data), errors="replace")
+
+
+def logged_tests(source: Path) -> list[Case]:
+    """Each with its last result. A test of pytest is named as in its report."""
+    log = plain_lines(log_text(source))
     searches = [(outcome, pattern, log) for outcome, patterns in _LINES.items() for pattern in patterns]
     if end := re.search(_MOCHA_END, log):
         searches.append(("failed", _MOCHA_FAILURE, log[: end.start()]))

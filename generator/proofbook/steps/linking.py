@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from proofbook.checking import attempts, extracts, naming, open_failures
 from proofbook.checking.before_card import BeforeCard
-from proofbook.checking.citing import function_name, shortest_names
+from proofbook.checking.citing import by_name, function_name, shortest_names
 from proofbook.checking.collect import as_recorded, failed_rows, stamp_of
 from proofbook.checking.defined_tests import DefinedTests, Shown
 from proofbook.checking.empty_proofs import empty_tests
@@ -89,15 +89,15 @@ def with_tests(
     return open_failures.with_results(recording, ran, claims, tests, before, is_given=is_given)
 
 
-def with_skips(
-    recording: Recording, printed: Sequence[Case], card: Card, spec: Spec, known: frozenset[str]
+def with_logged_failures(
+    recording: Recording, execution: Execution, store: CardStore, tests: OwnTests, before: BeforeCard
 ) -> Recording:
-    """A line does not tell whose test it is, so it is this card's unless it names another."""
-    namer = naming.Namer(card.id, known, spec.criteria, lambda *_: True)
-    skips = namer.named([case for case in printed if case.outcome == "skipped"], recording.log, {})
-    passes = namer.named([case for case in printed if case.outcome == "passed"], recording.log, {}) if skips else ()
-    passed = {test.number for test in passes}
-    return replace(recording, skipped={t.number: t.test for t in reversed(skips) if t.number not in passed})
+    """For a run that ended before it wrote its report. Only pytest's log names a test as its next report will."""
+    failed = [case for case in logged_tests(execution.intake.log) if case.outcome == "failed" and case.suite]
+    if not failed:
+        return recording
+    claims, is_given = store.map.claims if store.map else (), _is_given(recording, store)
+    return open_failures.with_results(recording, failed, claims, tests, before, is_given=is_given)
 
 
 def with_unshown(recording: Recording, execution: Execution, store: CardStore, defined: DefinedTests) -> Recording:
@@ -107,8 +107,22 @@ def with_unshown(recording: Recording, execution: Execution, store: CardStore, d
     reported = [case for cases in execution.intake.reports.values() for case in cases]
     cases = reported or logged_tests(execution.intake.log)
     tallies = [run.tally for run in summaries.closed_runs(execution.end)]
-    shown = Shown(cases, execution.printed, tallies, is_report=bool(reported))
-    return replace(recording, unshown=defined.unshown(shown, _bindings(store, defined.criteria)))
+    shown = Shown(cases, execution.printed, tallies, is_report=bool(reported), command=recording.command)
+    unshown = defined.unshown(shown, _bindings(store, defined.criteria))
+    return replace(recording, unshown=unshown, named=_less_those_for_elsewhere(recording.named, execution, defined))
+
+
+def _less_those_for_elsewhere(
+    named: Sequence[NamedTest], execution: Execution, defined: DefinedTests
+) -> tuple[NamedTest, ...]:
+    """A test for another platform does not stand in the way of one that passed here."""
+    reports = execution.intake.reports
+    if not any(case.outcome == "skipped" for cases in reports.values() for case in cases):
+        return tuple(named)
+    indexes = {path: by_name(reports[path]) for path in {test.report for test in named}}
+    cases = {test: indexes[test.report].get(test.test, ()) for test in named}
+    passed = {test.criterion for test in named if any(case.outcome == "passed" for case in cases[test])}
+    return tuple(t for t in named if not (t.criterion in passed and all(map(defined.is_for_elsewhere, cases[t]))))
 
 
 def with_counts(recording: Recording, execution: Execution, store: CardStore) -> Recording:

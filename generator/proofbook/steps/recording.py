@@ -160,7 +160,8 @@ def _finish(
         attachments = {**recording.attachments, **({"": saved} if saved else {})}
         recording = replace(recording, code=state, attachments=attachments, replace=request.replace)
         has_cases = any(execution.intake.reports.values())
-        if has_cases or execution.log.exhibit.summary:
+        was_cut_short = bool(recording.asked) and not (has_cases or recording.succeeded)
+        if has_cases or was_cut_short or execution.log.exhibit.summary:
             known, criteria = after.catalog.ids, spec.criteria if spec else ()
             now = code_of(after.tree, store, spec)
             change = change_of(card, past, now)
@@ -170,13 +171,16 @@ def _finish(
                 change = with_all_uncommitted(change, now)
             tests = own_tests(card, past, change)
             namer = naming.Namer(card.id, known, criteria, tests.owns)
+            before = BeforeCard(after.branch.earlier, after.work, change)
             if has_cases:
-                before = BeforeCard(after.branch.earlier, after.work, change)
                 recording = linking.with_tests(recording, execution, store, criteria, namer, tests, before)
+            elif was_cut_short:
+                recording = linking.with_logged_failures(recording, execution, store, tests, before)
             defined = DefinedTests(card.id, criteria, namer, tests, after.masker)
             recording = linking.with_unshown(recording, execution, store, defined)
         if execution.printed and spec:
-            recording = linking.with_skips(recording, execution.printed, card, spec, after.catalog.ids)
+            skipped = naming.only_skipped(execution.printed, card.id, after.catalog.ids, spec.criteria)
+            recording = replace(recording, skipped=skipped)
         recording = linking.with_supplied_files(linking.with_counts(recording, execution, store), store)
         recording = replace(recording, exhibits=linking.extracts_of(recording, execution, after.masker))
         evidence = Evidence(store, spec, store.chosen_run(None), started.code, after.repo, after.masker)

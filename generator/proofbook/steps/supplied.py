@@ -15,6 +15,7 @@ from proofbook.checking.code import Code
 from proofbook.checking.collect import Evidence
 from proofbook.checking.dating import gist_of
 from proofbook.git.history import find_commits
+from proofbook.git.repo import Repo
 from proofbook.model.change import CodeState
 from proofbook.model.evidence import Exhibit, Recording
 from proofbook.steps.snapshot import Snapshot
@@ -76,5 +77,23 @@ def _saved_after(project: Snapshot, code: Code, moment: float) -> list[str]:
         c.time <= moment for c in find_commits(repo, [repo.head]).values()
     )
     committed = () if is_checked_out_late else filter(code.counts, worktree.committed(repo.head) or ())
-    saved = {name: repo.top / name for name in sorted({*edited, *committed}) if project.masker.mask(name) == name}
-    return [name for name, path in saved.items() if os.path.isfile(path) and path.lstat().st_mtime > moment]
+    recent = [] if is_checked_out_late else list(filter(code.counts, _deleted_since(repo, moment)))
+    names = (name for name in sorted({*edited, *committed, *recent}) if project.masker.mask(name) == name)
+    touched = {*code.edits, *recent}
+    return [name for name in names if _changed_at(repo.top / name, may_be_gone=name in touched) > moment]
+
+
+def _deleted_since(repo: Repo, moment: float) -> list[str]:
+    """The files that commits have deleted or renamed."""
+    commits = repo.run("rev-list", f"--max-age={int(moment)}", repo.head, "--") if repo.head else b""
+    question = repo.about_code("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--diff-filter=D")
+    names = repo.run(*question, stdin=commits, check=False) if commits else b""
+    return [os.fsdecode(name) for name in names.split(b"\0") if name]
+
+
+def _changed_at(path: Path, *, may_be_gone: bool) -> float:
+    """A file that was deleted or renamed leaves its time on the folder."""
+    if os.path.isfile(path):
+        return path.lstat().st_mtime
+    is_gone = may_be_gone and not os.path.lexists(path)
+    return next(folder for folder in path.parents if folder.is_dir()).stat().st_mtime if is_gone else 0

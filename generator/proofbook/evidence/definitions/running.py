@@ -14,6 +14,7 @@ Running = Literal["runs", "may-skip", "must-fail", "unfocused", "unknown"]
 _SAMPLES = r"(?:^|/)(?:testdata|_*fixtures?_*)/"
 _EXPECTS_FAILURE = r"(?:^|\.)(?:fails|failing|expectedFailure)\b"
 _MAY_EXPECT_FAILURE = r"(?:^|\.)xfail$|^test\.fail$"  # these take a condition
+_SKIP_IF = r"(?i)(?:skip_?(?:if|unless)|runIf|importorskip|abled(?:If|On)\w*)\((?!\s*(?:true|false|\d)\b)"
 _WRAPPER = r"^\w+[a-z][A-Z]"  # such as `describeIf`, which a project writes itself
 
 
@@ -27,9 +28,22 @@ def running_of(test: Definition) -> Running:
     if any(_expects_failure(each) and not file.flow.guards(each) for each in skips):
         return "must-fail"
     is_wrapped = any(each.syntax.kind == "call" and re.search(_WRAPPER, dotted(each.syntax)) for each in unit.chain)
-    if skips or is_wrapped or not unit.body:
+    if skips or is_wrapped or not unit.body or _uses_skipping_helper(test):
         return "may-skip"
     return "unfocused" if focus else "runs"
+
+
+def skips_on_a_condition(test: Definition) -> bool:
+    """As one that is for another platform does."""
+    file = test.file
+    skips = file.skipping.of_test(test.unit)
+    return bool(skips) and all(file.flow.guards(each) or re.search(_SKIP_IF, each.source) for each in skips)
+
+
+def _uses_skipping_helper(test: Definition) -> bool:
+    """A fixture or a function of its own file."""
+    helpers = test.file.skipping.helpers
+    return bool(helpers) and not helpers.isdisjoint(re.findall(r"\w+", test.unit.syntax.source))
 
 
 def _is_collected(test: Definition) -> bool:

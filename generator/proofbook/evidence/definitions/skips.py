@@ -35,6 +35,13 @@ class Skips:
         return [] if is_focused else [unit.syntax.parts[0] for unit in self._focused[:1]]
 
     @cached_property
+    def helpers(self) -> set[str]:
+        """The names of the file's functions that are no tests, and may skip the test that uses them."""
+        outline = self.outline
+        functions = (each for each in outline.root.walk() if each.kind == "function" and each not in outline.unit_at)
+        return {name_of(each) for each in functions if any(map(skips_its_scope, each.walk()))} - {""}
+
+    @cached_property
     def _focused(self) -> list[Unit]:
         called = (unit for unit in self.outline.units if unit.syntax.kind == "call")
         return [unit for unit in called if re.search(_FOCUS, dotted(unit.syntax))]
