@@ -46,13 +46,9 @@ def excerpt(syntax: Syntax | None) -> str:
 
 
 def shortened(source: str) -> str:
+    """Cut between words, since half of a secret would not be masked."""
     text = " ".join(source.split())
-    return text if len(text) <= _SHORT else text[: _SHORT - 1] + "…"
-
-
-def whole_words(short: str) -> str:
-    """Less the word that was cut, since half of a secret would not be masked."""
-    return short.rpartition(" ")[0] + " …" if short.endswith("…") else short
+    return text if len(text) <= _SHORT else text[: _SHORT - 1].rpartition(" ")[0] + " …"
 
 
 def _shown(was: Syntax | None, now: Syntax | None) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from typing import Literal
 
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.compare import Comparison
-from proofbook.evidence.definitions.difference import excerpt, shortened, support, was_and_now, whole_words
+from proofbook.evidence.definitions.difference import excerpt, shortened, support, was_and_now
 from proofbook.evidence.definitions.index import Definition
 from proofbook.evidence.definitions.languages import JAVA, KOTLIN, PYTHON, may_hold_tests
 from proofbook.evidence.definitions.outline import Unit, base_names
@@ -78,7 +78,7 @@ class DefinitionEdits:
         for old in (old for path in self._old_paths for old in index.in_file(path) if old not in told):
             if (fate := self._follow(old)[0]).kind != "kept":
                 name, was = " > ".join([*old.groups, old.name]), fate.was if fate.kind == "edited" else ""
-                found.append(WeakenedTest(old.path, name, fate.kind, whole_words(was), whole_words(fate.now)))
+                found.append(WeakenedTest(old.path, name, fate.kind, was, fate.now))
         return sorted(found, key=lambda test: (test.kind != "deleted", test.kind != "skipped"))
 
     def successors(self, case: Case, cases: Sequence[Case]) -> list[Case]:
