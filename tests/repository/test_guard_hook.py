@@ -89,3 +89,11 @@ def test_no_hook_is_written_into_a_shared_folder_or_when_declined(box):
     box.git("config", "core.hooksPath", box.base / "hooks")
     assert box.ask("init").json["guard"]["state"] == "not-ours"
     assert not list(box.base.rglob("pre-commit"))
+
+
+def test_a_picture_that_is_committed_already_may_be_moved(started):
+    started.git("add", "--force", started.write(started.folder() / "mock-up.png", png()))
+    started.git("commit", "--quiet", "--message", "Add a mock-up")
+    started.forge(PUBLIC)
+    started.git("mv", started.folder().parent, started.roll / "features/money")
+    assert commit_all(started) is None

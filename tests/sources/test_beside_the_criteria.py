@@ -75,6 +75,7 @@ def test_questions_tasks_and_remarks_on_the_work_leave_the_criteria_as_they_are(
         ("### 3. Old tokens keep verifying", "Old tokens keep verifying"),
         ("### Empty keys are rejected", "Empty keys are rejected"),
         ("### Criterion 2: Size", "Size"),
+        ("###\xa02.\xa0Size", "Size"),
         ("### [ ] Size", "Size"),
         ("**2. Empty keys**\nThe signer raises.", "The signer raises."),
         ("**2.** The signer raises", "The signer raises"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from team import REFUND, Team, rules
+from team import REFUND, TIP, Team, rules, verdicts
 
 TYPED = """A refund returns what's paid - in "full"..."""
 KEY = "ann@example.invalid ssh-ed25519 AAAAC3NzaC1lZDI1NTE5"
@@ -47,3 +47,16 @@ def test_a_merged_card_still_passes_on_a_branch_that_renames_its_epic(tmp_path):
     team.git("mv", team.folder("PAY-1").parent, team.roll / "features/money")
     team.save("Rename the epic")
     assert {card["id"]: card["verdict"] for card in team.ask("cards").json["cards"]}["PAY-1"] == "pass"
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_run_that_came_along_from_another_branch_puts_no_card_in_play(tmp_path, is_committed):
+    team = Team(tmp_path)
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.git("switch", "--quiet", "-c", "TIP-1", "main")
+    if is_committed:
+        team.save("TIP-1: work", TIP)
+    for name, content in TIP.items():
+        team.write(name, content)
+    assert verdicts(team.verify()) == {"TIP-1": "pass"}

@@ -51,7 +51,8 @@ def staged_files(repo: Repo, folders: Sequence[Path]) -> Iterator[tuple[str, Ite
 
 
 def _new_blobs(repo: Repo, parent: str, folders: Sequence[Path]) -> list[tuple[str, bytes]]:
-    options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index", "--diff-filter=d")
+    """A file that is only moved shows nothing new."""
+    options = ("--cached", "--raw", "-z", "--no-abbrev", "-M100%", "--ita-invisible-in-index", "--diff-filter=dr")
     question = repo.from_top("diff-index", *options, parent, "--", *map(str, folders))
     fields = repo.run(*question, env=_index_of_the_commit(repo)).split(b"\0")[:-1]
     entries = [(os.fsdecode(path), facts.split()) for facts, path in zip(fields[::2], fields[1::2], strict=True)]

@@ -16,6 +16,7 @@ LABEL_LEVEL = 7  # a label ranks below every heading
 
 Kind = Literal["blank", "text", "heading", "fence", "indented", "header", "row", "rule"]
 
+_PASTED_HEADING = r"(?m)^(?:\x1b\[[\d;]*m)*(#{1,6})[ \xa0]"  # which markdown would take for a sentence
 _QUOTE = re.compile(r" ?(?:> ?)+")
 
 
@@ -35,6 +36,8 @@ class Unreadable(Exception):
 
 
 def parse_lines(text: str) -> list[Line]:
+    if "\xa0" in text or "\x1b" in text:
+        text = re.sub(_PASTED_HEADING, r"\1 ", text)
     # Trimmed as a page trims it, so that both find the same blocks.
     top = len(text) - len(text.lstrip("\n"))
     parsed = markdown_blocks.outline(text[top:].rstrip())

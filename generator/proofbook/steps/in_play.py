@@ -13,6 +13,7 @@ from proofbook.checking.history import History
 from proofbook.checking.merging import SealedWork, read_together
 from proofbook.checking.work import CommitFiles, Work
 from proofbook.errors import ProofbookError
+from proofbook.git.history import held_by
 from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.sources.roll.backlog import Backlog, parse_backlog
@@ -75,8 +76,23 @@ def _with_new_run(project: Snapshot, work: Work) -> Iterator[str]:
     for key in work.with_unmerged_runs:
         with suppress(OSError):
             store = work.store(key)
-            if any(work.is_new(store, run) or _was_opened_here(project, work, store, run) for run in store.own_runs):
+            sealed = (
+                run for run in store.own_runs if work.is_new(store, run) and not _has_strayed(project, store, run)
+            )
+            if any(sealed) or any(_was_opened_here(project, work, store, run) for run in store.own_runs):
                 yield key
+
+
+def _has_strayed(project: Snapshot, store: CardStore, run: runs.Run) -> bool:
+    """Git takes a run that is not committed along to the next branch, which has none of the work that it tested."""
+    if not (record := store.record(run)) or not (commits := record.change.commits):
+        return False
+    work = project.work
+    subjects = {commit.subject for commit in work.commits}
+    if any(commit.subject in subjects for commit in commits) or held_by(project.repo, work.new, {commits[-1].hash}):
+        return False
+    changed = {path for commit in work.commits for path in work.files.of(commit)}
+    return not changed.issuperset(file.path for file in record.change.files if file.status != "untracked")
 
 
 def _with_deleted_failure(project: Snapshot, work: Work) -> Iterator[str]:
