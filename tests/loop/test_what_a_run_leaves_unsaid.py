@@ -89,3 +89,23 @@ def test_a_supplied_report_is_older_than_a_rename_or_a_deletion(box, change, is_
         box.git("commit", "--quiet", "--message", f"{CARD}: tidy")
     (card,) = box.ask("verify", "--junit", report).json["cards"]
     assert {found["rule"] for found in card["findings"]} == {"code-changed"}
+
+
+def test_a_narrower_command_does_not_mend_a_run_that_was_killed(box):
+    box.write("test_refund.py", f"{HEAD}{PASSES}def test_end(): os.kill(os.getppid(), 15)\n")
+    box.run("record", CARD, "--", *PYTEST)
+    box.run("record", CARD, "--", *PYTEST, "-k", "ac1")
+    assert box.attest().rules == {"evidence-failed"}
+    box.run("record", CARD, "--replace", "--", *PYTEST, "-k", "ac1")
+    assert box.attest().rules == set()
+
+
+def test_a_copy_of_a_report_that_says_when_it_ran_stays_stale_in_a_new_run(box):
+    report = '<testsuite timestamp="2026-05-06T07:08:09"><testcase name="US-PAY-001:AC1 full"/></testsuite>'
+    box.write(box.open() / "evidence/r.xml", report)
+    assert box.attest().code == 0
+    box.commit("Break it", {"till.py": "BALANCE = -1\n"})
+    box.write(box.open() / "evidence/r.xml", report)
+    assert box.attest().rules == {"code-changed"}
+    box.write(box.open() / "evidence/r.xml", report.replace("07:08", "08:00"))
+    assert box.attest().rules == set()

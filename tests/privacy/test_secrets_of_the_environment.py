@@ -1,5 +1,7 @@
 """A secret that the environment holds is found with no name beside it, wherever people's text is kept."""
 
+import base64
+
 import pytest
 
 from harness import CARD, GREEN_LOG, PUBLIC, cite, exposed, junit_xml
@@ -89,3 +91,21 @@ def test_each_key_of_a_list_or_a_wrapped_line_is_masked(text):
 @pytest.mark.parametrize("printed", [r'"p\u00e4ssW0rd-9Xk2mQ"', r"b'p\xc3\xa4ssW0rd-9Xk2mQ'"])
 def test_a_value_is_found_with_its_accents_escaped(printed):
     assert "ssW0rd" not in Masker(values=secret_values({"DB_PASSWORD": "pässW0rd-9Xk2mQ"})).mask(printed)
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        {"AUTH_HEADER": f"Bearer {KEY}"},
+        {"DB_SETTINGS": f'{{"user": "app", "password": "{KEY}"}}'},
+        {"DB": f"Server=db;Password={KEY};Port=1"},
+    ],
+)
+def test_a_secret_within_a_value_is_known_by_itself(environment):
+    assert KEY not in Masker(values=secret_values(environment)).mask(f"assert '{KEY}' == ''")
+
+
+@pytest.mark.parametrize("user", ["al", "bob", "kate"])
+def test_a_password_is_found_in_basic_authentication(user):
+    sent = base64.b64encode(f"{user}:{KEY}".encode()).decode()
+    assert sent[12:20] not in Masker(values=[KEY]).mask(f"assert '{sent}' == ''")

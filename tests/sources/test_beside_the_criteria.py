@@ -21,6 +21,7 @@ def read(text):
     [
         f"{AC}## Edge cases\n- [ ] two",
         f"{AC}## Notes\nNone.\n## 4. Error Handling\n### Input\n- [x] two",
+        f"{AC}## Must have\n- [ ] two",
         f"{AC}## Additional cases\n- [ ] two",
         f"{AC}## 边界情况\n- [ ] two",
         "### Story\n**Acceptance Scenarios**:\n1. one\n\n### Edge Cases\n- [ ] two",

@@ -20,6 +20,8 @@ from proofbook.store.locate import Place
 from proofbook.store.runs import Run
 from proofbook.store.sightings import Sighting, read_sightings
 
+# When a run started, as reports give it. A date elsewhere may be a test's own data.
+_MOMENT = rb"""(?i)\b(?:timestamp|start(?:-?time)?|time)["']?[=:] ?["']\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d"""
 LARGEST_COMPARED = 64 * files.MB  # of a larger file, only an exact copy is recognised
 
 _NO_RESULT = re.compile(r"<!--.*?(?:-->|\Z)|\A\s*<\?xml[^>]*>", re.DOTALL)
@@ -33,10 +35,10 @@ class Dating:
         run = place.run
         if place.sealed and place.sealed.sha256 == exhibit.sha256 and not (run and run.kind == "unsealed"):
             return place.sealed.code
-        # A check that is run again may well give the same bytes. Put into a new run, they are taken as new.
+        # A check that is run again may well give the same bytes, unless they say when it ran.
         is_in_open_run = run is not None and run.kind == "open" and run == self._home
         if same := _same(exhibit, self._earlier):
-            return self._first_seen(place, exhibit) if is_in_open_run else same.code
+            return self._first_seen(place, exhibit) if is_in_open_run and not _is_dated(place, exhibit) else same.code
         if shorter := _added_to(place, exhibit, self._earlier):
             return shorter.code
         if run and run.kind != "open" and not self._store.record(run) and self._repo.exists:
@@ -81,6 +83,13 @@ def sighting_of(place: Place, exhibit: Exhibit) -> Sighting:
     assert place.path
     known = Exhibit(exhibit.path, exhibit.kind, exhibit.sha256, exhibit.size, code=exhibit.code, gist=exhibit.gist)
     return Sighting(place.run.name if place.run else "", place.path.stat().st_mtime_ns, known)
+
+
+def _is_dated(place: Place, exhibit: Exhibit) -> bool:
+    if not (place.path and exhibit.kind == "report"):
+        return False
+    with place.path.open("rb") as stream:
+        return re.search(_MOMENT, stream.read(files.MB).replace(b"\0", b"")) is not None
 
 
 def _same(exhibit: Exhibit, earlier: Sequence[Exhibit]) -> Exhibit | None:

@@ -235,7 +235,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
     "code-changed": (
         "code-changed",
         "The code has changed since `{file}` was made: `{files}`.",
-        "Supply it again after `proofbook open {card}`, "
+        "Run the check again and save its new results after `proofbook open {card}`, "
         "or accept it with `proofbook confirm {card} {n} --reason TEXT`.",
     ),
     "code-unknown": (

@@ -91,9 +91,9 @@ def _unfinished(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Findin
         if not recording.asked:
             is_bad = not recording.reports and bool(log.summary and log.summary.failed)
         elif recording.missing_reports or recording.unreported or not (recording.succeeded or recording.failed_tests):
-            # Whatever failed after a clean report, another run of the tests does not mend it.
+            # Another command does not mend what failed after a clean report, or before a kill.
             written = {name for later in whole for name in same_reports(later, recording)}
-            is_bad = bool(recording.reports) or not written.issuperset(recording.asked)
+            is_bad = bool(recording.reports) or recording.exit_code is None or not written.issuperset(recording.asked)
         else:
             is_bad = False
             whole.append(recording)

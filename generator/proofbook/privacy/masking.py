@@ -26,6 +26,7 @@ SHORTEST_VALUE = 6  # characters; a shorter value would be masked all over ordin
 # Defaults that are also everyday words of a log. They are still masked beside their name.
 _STOCK_VALUES = ("password", "secret", "postgres", "mariadb", "example", "testing", "localhost", "development")
 _ASSIGNMENT = r"(?s)\A(\w+)=(.*)"
+_WITH_PARTS = r"""(?i)^(?:bearer \S|[\[{].*["']\s*:)|[;&? ]\w*(?:password|pwd|key|token)="""
 _SEQUENCES = (tuple, list, set, frozenset)
 _HOLD_NO_TEXT = (type(None), int, float, bytes, PurePath, date, time, timedelta, Enum, msgspec.UnsetType)
 _MOST_COMMON = frozenset({type(None), bool, int, float})  # of those, passed over at once
@@ -127,7 +128,16 @@ def secret_values(environ: Mapping[str, str]) -> tuple[str, ...]:
             values.update(secrets_among(name, value))
         if is_secret(name, value) or (named and not is_plural(name)):
             values.add(value)
+        if re.search(_WITH_PARTS, value):
+            values.update(_secrets_within(value))
     return _telling(values)
+
+
+def _secrets_within(value: str) -> Iterator[str]:
+    """A program takes the token out of `Bearer …`, and the password out of JSON, before it prints them."""
+    data = _encoded(value)
+    found = Scanner((), (), ()).find(data)
+    return (_decoded(data[secret.start : secret.end]) for secret in found if secret.label != EMAIL)
 
 
 def _telling(values: Iterable[str]) -> tuple[str, ...]:
@@ -162,6 +172,9 @@ def _spellings(value: str) -> Iterator[bytes]:
             yield from map(_encoded, (_in_json(line), json.dumps(line)[1:-1], repr(data)[2:-1]))
             if len(data) >= SHORTEST_VALUE:
                 yield base64.b64encode(data).rstrip(b"=")
+            # Within a longer text, as after a user's name in Basic authentication, it may start at any of three places.
+            for start in range(3) if len(data) >= SHORTEST_VALUE + 4 else ():
+                yield base64.b64encode(data[start : len(data) - (len(data) - start) % 3])
 
 
 def _contents(value: object) -> tuple[set[str], list[dict[Any, Any]]]:

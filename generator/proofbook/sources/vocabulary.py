@@ -72,7 +72,7 @@ MORE_CRITERIA = _any(
 MORE_CASES = _any(
     MORE_CRITERIA,
     r"(?!use |test )(?:[\w&-]+ ){0,3}cases",
-    r"(?:more|additional|other|further|extra) (?:scenarios|requirements|conditions)",
+    r"(?:more|additional|other|further|extra) (?:scenarios|requirements|conditions)|must[ -]haves?|also required",
     rf"(?:{_QUALITY}) requirements",
     r"エッジケース|異常系|엣지 ?케이스|예외 ?(?:상황|처리)|casos (?:l[ií]mite|extremos|de borda)",
     r"cas limites|(?:rand|grenz|sonder|fehler)fälle|(?:граничные|крайние) случаи",
