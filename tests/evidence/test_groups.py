@@ -53,7 +53,10 @@ def test_a_test_in_a_group_keeps_its_name_and_suite():
 @pytest.mark.parametrize(("second", "proven"), [("it", True), ("it.skip", False)])
 def test_nodes_describe_proves_a_criterion_unless_its_test_is_skipped(box, second, proven):
     box.card(["It adds", "It rounds"])
-    groups = [f"describe('{CARD}:AC{n}', () => {{ {it}('works', () => {{}}) }});" for n, it in ((1, "it"), (2, second))]
+    groups = [
+        f"describe('{CARD}:AC{n}', () => {{ {it}('works', () => process.cwd()) }});"
+        for n, it in ((1, "it"), (2, second))
+    ]
     box.write("a.test.mjs", "\n".join(["import {describe, it} from 'node:test';", *groups]))
     node = [shutil.which("node"), "--test", "--test-reporter=junit", "--test-reporter-destination=r.xml"]
     box.run("record", CARD, "--junit", "r.xml", "--", *node)

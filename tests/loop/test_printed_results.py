@@ -83,7 +83,7 @@ def test_output_that_only_starts_as_a_report_stays_a_log(box, prints):
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 def test_the_junit_that_node_prints_is_read(box):
     box.card()
-    tests = "".join(f"test('{name}', () => {{}});\n" for name in GREEN)
+    tests = "".join(f"test('{name}', () => process.cwd());\n" for name in GREEN)
     box.commit(f"{CARD}: tests", {"till.test.mjs": f"import {{test}} from 'node:test';\n{tests}"})
     box.run("record", CARD, "--", "node", "--test", "--test-reporter=junit")
     assert box.attest().code == 0

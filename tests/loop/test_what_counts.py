@@ -339,7 +339,7 @@ def test_replacing_one_criterions_check_leaves_an_unrelated_failure_standing(box
     box.record("--ac", 1, "--ac", 2, "--replace")
     assert box.attest().rules == {"evidence-failed"}
     box.record("--replace", script="pass")
-    assert box.attest().code == 0
+    assert box.attest().rules == {"test-removed"}
 
 
 def test_node_tests_of_one_name_in_two_reports_are_two_tests(box):

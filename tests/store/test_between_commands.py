@@ -171,18 +171,11 @@ def test_a_page_with_pictures_is_not_offered_even_when_its_folder_is_moved(box, 
 
 
 @pytest.mark.parametrize("out", ["page", "docs/page"])
-@pytest.mark.parametrize(
-    ("command", "plain", "is_offered"),
-    [
-        (["share", CARD, "-o"], [], False),
-        (["share", CARD, "-o"], ["--format", "md"], True),
-        (["build", "--out"], [], True),
-    ],
-)
-def test_without_pictures_a_site_or_a_summary_is_offered_and_a_page_is_not(box, command, plain, is_offered, out):
+@pytest.mark.parametrize("command", [["share", CARD, "-o"], ["build", "--out"]])
+def test_a_page_that_is_written_again_without_pictures_is_offered(box, command, out):
     box.forge(PUBLIC)
     attested(box, picture=True)
-    for options, is_wanted in ((["--with-images"], False), (plain, is_offered)):
+    for options, is_wanted in ((["--with-images"], False), ([], True)):
         box.run(*command, out, *options)
         assert any(name.startswith(out) for name in box.stageable()) == is_wanted and exposed(box) == set()
     assert not list(box.root.glob("[dp]*/**/.gitignore"))

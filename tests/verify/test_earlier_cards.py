@@ -69,7 +69,7 @@ def test_a_filter_that_the_branch_puts_in_the_test_script_waits_for_a_person(tea
         report = junit_xml({"PAY-1:AC1": "passed", "PAY-1:AC2": outcome}, "refunds")
         return team.run("verify", "--json", "--", "cp", team.write(team.base / "r.xml", report), "{junit}")
 
-    team.branch("PAY-1", REFUND | {"package.json": '{"scripts": {"test": "node --test"}}'})
+    team.branch("PAY-1", {"refund.js": "export {}\n", "package.json": '{"scripts": {"test": "node --test"}}'})
     verify("passed")
     team.merge("PAY-1")
     team.branch("tidy", {"till.py": "BALANCE = 1\n"})

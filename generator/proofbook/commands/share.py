@@ -24,7 +24,7 @@ from proofbook.signatures import is_signed, signed
 from proofbook.steps import pages
 from proofbook.steps.edits import spec_edits
 from proofbook.steps.fitting import MOST_BYTES, fitted
-from proofbook.steps.offer import hide_page, keep_out_of_git, offer_again
+from proofbook.steps.offer import keep_out_of_git, offer_again
 from proofbook.steps.selection import Selection
 from proofbook.steps.snapshot import Snapshot
 from proofbook.steps.survey import look_up, no_finished_run
@@ -91,7 +91,7 @@ def _share(
     cleared = next(iter(asked.values()), UNASKED)
     reviews, content = fitted(project, runs, activity, content_of)
     if request.target:
-        _write(project, request.target, content, request.form, is_private=cleared.allowed)
+        _write(project, request.target, content, is_private=cleared.allowed)
     project.gate.log_use(cleared, "share", list(asked))
     return Shared(page_of(reviews), reviews, cleared, content)
 
@@ -117,7 +117,7 @@ def _is_ours(path: Path) -> bool:
     return is_signed(path, "share") or (OUR_PAGE in content[:1024] and content.rstrip().endswith(b"</html>"))
 
 
-def _write(project: Snapshot, target: Path, content: bytes, form: str, *, is_private: bool) -> None:
+def _write(project: Snapshot, target: Path, content: bytes, *, is_private: bool) -> None:
     if target.exists() and not target.is_file():
         target.write_bytes(content)  # a pipe or a device, which a rename would replace
         return
@@ -128,5 +128,3 @@ def _write(project: Snapshot, target: Path, content: bytes, form: str, *, is_pri
     files.write(real, content)
     if not is_private:
         offer_again(real)
-        if form == "html" and not project.policy.commit_pages:
-            hide_page(real)

@@ -122,13 +122,6 @@ def keep_out_of_git(project: Snapshot, path: Path, *, is_folder: bool = False) -
         return False
 
 
-def hide_page(path: Path) -> None:
-    """It can be made again, and two branches' pages of one name would conflict."""
-    with suppress(ProofbookError, OSError):
-        if (repo := Repo(path.parent)).exists and "\n" not in str(path):
-            generated.exclude_here(repo, path)
-
-
 def offer_again(path: Path) -> None:
     """For a page or site that may have had pictures, and now needs no hiding."""
     with suppress(ProofbookError, OSError):

@@ -89,14 +89,10 @@ def ignore_here(repo: Repo, path: Path, *, is_folder: bool) -> bool:
     if is_folder:
         ignoring.offer_only(path, (), ignoring.RunNote())
         return True
-    exclude_here(repo, path)
+    _exclude(repo, [_our_rule(name)])
     if path.parent != repo.top and not ignoring.has_their_rules(path.parent):
         ignoring.hold_back(path.parent, {*ignoring.held_back(path.parent), _pattern(path)}, of_card=False)
     return bool(ignored_by(repo, [path], str))
-
-
-def exclude_here(repo: Repo, path: Path) -> None:
-    _exclude(repo, [_our_rule(path.relative_to(repo.top).as_posix())])
 
 
 def stop_ignoring(repo: Repo, path: Path) -> None:

@@ -26,7 +26,9 @@ def read_sightings(layout: Layout, card: str) -> list[Sighting]:
 
 
 def write_sightings(layout: Layout, card: str, sightings: Sequence[Sighting]) -> None:
-    files.write(_path(layout, card), msgspec.json.encode(sightings))
+    """The card's lock must be held."""
+    files.sweep(path := _path(layout, card))
+    files.write(path, msgspec.json.encode(sightings))
 
 
 def _path(layout: Layout, card: str) -> Path:
