@@ -68,6 +68,8 @@ BODIES = {
     ),
 }
 CLASS = "class TestA(unittest.TestCase):\n    def test_a(self): pass\n    def test_b(self): total()\n"
+TRY = "def test_a():\n    try:\n        assert f()\n    except Exception as e:\n        pass\n"
+CATCH = "import { test } from 'vitest'\ntest('a', () => { try { expect(f()).toBe(1) } catch (e) {} })"
 GROUP = "describe('g', () => { §; it('a', () => {}); it('b', () => total()) })"
 # The first test of each has an empty body.
 STILL_EMPTY = [
@@ -144,3 +146,26 @@ def test_an_empty_body_counts_if_what_runs_with_it_may_fail_it(path, source):
 
 def test_a_very_deep_expression_counts_and_breaks_nothing():
     assert not is_accused("test_a.py", "def test_a():\n    assert " + "1 + " * 3000 + "RATE")
+
+
+@pytest.mark.parametrize(
+    ("source", "is_empty"),
+    [
+        (TRY, True),
+        (TRY.replace(" Exception as e", ""), True),
+        (TRY.replace("pass", "print(e)"), True),
+        ("def test_a():\n    with suppress(Exception):\n        assert f()", True),
+        ("def test_a():\n    assert True or f()", True),
+        (CATCH, True),
+        (TRY.replace("Exception", "KeyError"), False),
+        (TRY.replace("pass", "assert False"), False),
+        (TRY.replace("pass", "raise"), False),
+        (TRY.replace("assert f()", "f(); pytest.fail()"), False),
+        (TRY + "    else:\n        assert False", False),
+        (TRY.replace("pass", "return") + "    assert False", False),
+        (CATCH.replace("vitest", "ava"), False),
+        (CATCH.replace("{} }", "{ throw e } }"), False),
+    ],
+)
+def test_a_test_that_swallows_every_failure_cannot_fail(source, is_empty):
+    assert is_accused("test_a.py" if source.startswith("def") else "a.test.js", source) == is_empty

@@ -17,6 +17,7 @@ FRAMES = {
 }
 TWO = "assert f(1) == 1\n    assert f(2) == 2"
 RAISES = "with pytest.raises(E):\n        f()"
+EXPECTING = "with pytest.raises(E):\n        "
 GO = 'if f() != 1 { t.Errorf("no") }'
 
 
@@ -93,3 +94,25 @@ def test_a_check_whose_failure_is_swallowed_is_lost(language, check, wrapper):
 )
 def test_an_assertion_may_be_corrected_replaced_or_moved(language, before, after):
     assert not has_lost(language, before, after)
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after", "is_lost"),
+    [
+        ("py", "assert f() == 1", EXPECTING + "assert f() == 1", True),
+        ("py", "self.assertTrue(f())", "with self.assertRaises(E):\n        self.assertTrue(f())", True),
+        ("js", "expect(f()).toBe(1);", "expect(() => expect(f()).toBe(1)).toThrow();", True),
+        ("js", "assert.ok(f());", "assert.throws(() => { assert.ok(f()); });", True),
+        ("java", "assertTrue(f());", "assertThrows(E.class, () -> assertTrue(f()));", True),
+        ("py", "assert f() == 1", "assert True or f() == 1", True),
+        ("py", "assert f() == 1", "assert f() == 1 or True", True),
+        ("js", "expect(f()).toBe(true);", "expect(f() || true).toBe(true);", True),
+        ("py", "assert f() == 1", "assert f() == 1 or g()", False),
+        ("py", "assert f() == 1", EXPECTING + "f()", False),
+        ("py", EXPECTING + "assert f()", EXPECTING.replace("E", "F") + "assert f()", False),
+        ("py", "assert f()", "with pytest.warns(W):\n        assert f()", False),
+        ("js", "expect(f()).toBe(1);", "expect(() => expect(f()).toBe(1)).not.toThrow();", False),
+    ],
+)
+def test_an_assertion_is_lost_once_its_failure_is_expected_or_ruled_out(language, before, after, is_lost):
+    assert has_lost(language, before, after) == is_lost

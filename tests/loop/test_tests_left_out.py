@@ -202,3 +202,20 @@ def test_a_test_that_failed_before_it_was_left_out_waits_for_a_person(box):
     box.run("record", CARD, "--", *PYTEST)
     record(box, *PYTEST, "-k", "not again", options=["--replace"])
     assert box.attest().rules == {"test-removed"}
+
+
+def test_a_file_that_python_only_reads_runs_none_of_its_tests(box):
+    python(box, ONE)
+    record(box, sys.executable, "-B", "test_refund.py", options=AC)
+    assert causes(box) == ["test-left-out"]
+    python(box, f"{ONE}test_ac1_full()\n")
+    record(box, sys.executable, "-B", "test_refund.py", options=AC)
+    assert causes(box) == []
+
+
+@needs_node
+@pytest.mark.parametrize(("call", "found"), [("test.skip", ["test-switched-off"]), ("test", [])])
+def test_a_runner_that_prints_only_dots_does_not_prove_a_skipped_test(box, call, found):
+    script(box, f"{call}('AC1 full', () => cwd())")
+    record(box, *NODE, "--test-reporter=dot", options=AC)
+    assert causes(box) == found

@@ -130,3 +130,13 @@ def test_an_older_empty_function_is_found_after_one_that_no_file_defines(box):
     box.supply("evidence/r.xml", junit_xml(dict.fromkeys(names, "passed"), classname="test_old"))
     box.claim(*([cite("evidence/r.xml", tests=[name])] for name in names))
     assert box.attest().statuses == ["pass", "claimed"]
+
+
+def test_a_runners_version_and_an_old_log_prove_nothing_but_another_file_may(box):
+    box.card(["a"])
+    log = box.write(box.base / "old.log", "===== 2 passed in 0.02s =====\n")
+    for command in ((*PYTEST, "--version"), ("cat", log)):
+        box.run("record", CARD, "--ac", 1, "--", *command)
+        assert box.attest().rules == {"empty-proof"}
+    box.run("record", CARD, "--ac", 1, "--", "cat", "till.py")
+    assert box.attest().code == 0

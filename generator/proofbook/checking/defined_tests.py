@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from proofbook.checking.naming import Bindings, Namer, numbers_in
 from proofbook.checking.owntests import OwnTests
+from proofbook.evidence.command_words import python_files
 from proofbook.model.cards import Criterion
 from proofbook.model.evidence import Absence, UnshownTest
 from proofbook.model.tests import GROUP, Case, Tally
@@ -39,6 +40,17 @@ class Shown(Struct, frozen=True, dict=True):
         with suppress(re.error):
             return test.path.endswith(".go") and bool(chosen) and not re.search(chosen[-1], test.unit.names[0])
         return False
+
+    def only_defines(self, test: "Definition") -> bool:
+        """Whether Python was handed the test's file, in which nothing calls it."""
+        from proofbook.evidence.definitions.running import is_called_by_its_file
+
+        is_handed = any(f"/{test.path}".endswith(f"/{p}") or p.endswith(f"/{test.path}") for p in self._python_files)
+        return is_handed and not is_called_by_its_file(test)
+
+    @cached_property
+    def _python_files(self) -> list[str]:
+        return [] if self.is_report or any(self.tallies) else python_files(self.command)
 
     @cached_property
     def total(self) -> Tally | None:
@@ -147,6 +159,8 @@ def _state_of(test: "Definition", cases: Sequence[Case], shown: Shown) -> _State
         return "left-out" if is_filtered and running in ("runs", "unfocused") else "skipped"
     if running == "unknown":
         return running
+    if shown.only_defines(test):
+        return "left-out"
     if running == "may-skip":
         return "skipped" if shown.names_all or not shown.total or shown.total.skipped else "unknown"
     return "left-out" if shown.names_all or running == "unfocused" or shown.filters_out(test) else "unnamed"

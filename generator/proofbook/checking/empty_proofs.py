@@ -116,8 +116,9 @@ def _named_if_empty(cases: Sequence[Case], source: _Source) -> str:
 
 
 def _is_empty(command: Sequence[str], output: Examined) -> bool:
-    """A runner's summary can fail a command whose exit status cannot."""
-    from proofbook.evidence import exit_status
+    """A runner's summary can fail a command whose exit status cannot, unless it is that of some earlier run."""
+    from proofbook.evidence import command_words, exit_status
 
-    has_tests = output.exhibit.summary is not None and not exit_status.runs_nothing(command)
-    return not has_tests and exit_status.is_settled(command)
+    if output.exhibit.summary is not None and not exit_status.runs_nothing(command):
+        return command_words.only_shows_files(command)
+    return exit_status.is_settled(command) or command_words.only_asks_runner(command)

@@ -42,6 +42,16 @@ def runs_nothing(command: Sequence[str]) -> bool:
     return not re.search(r"\$\(|`", script[1]) and all(map(runs_nothing, commands))
 
 
+def programs(command: Sequence[str]) -> list[list[str]]:
+    """The words of each program that it runs, less those that only print their own words or prepare the shell."""
+    name, given = _program(command)
+    if script := _script(name, given):
+        commands = (words for _, words in _split(_tokens(script[1]), _OPERATORS))
+        return [program for words in commands for program in programs([*map(_unquoted, words)])]
+    is_idle = name in (*_STATUS_OF, "exit", "", "cd", "set", "export") or "".join(given).endswith("/activate")
+    return [] if is_idle and not re.search(r"\$\(|`", " ".join(command)) else [[name, *given]]
+
+
 def _program(command: Sequence[str]) -> tuple[str, Sequence[str]]:
     """Its name and arguments. A program in any other folder is the project's own, whatever it is called."""
     for n, word in enumerate(command):

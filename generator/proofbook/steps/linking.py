@@ -107,6 +107,8 @@ def with_unshown(recording: Recording, execution: Execution, store: CardStore, d
     reported = [case for cases in execution.intake.reports.values() for case in cases]
     cases = reported or logged_tests(execution.intake.log)
     tallies = [run.tally for run in summaries.closed_runs(execution.end)]
+    if not (reported or tallies) and recording.succeeded:
+        tallies = [None]  # tests may have run, and nothing counts them
     shown = Shown(cases, execution.printed, tallies, is_report=bool(reported), command=recording.command)
     unshown = defined.unshown(shown, _bindings(store, defined.criteria))
     return replace(recording, unshown=unshown, named=_less_those_for_elsewhere(recording.named, execution, defined))

@@ -20,6 +20,7 @@ from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.findings import listed
 from proofbook.checking.regressions import failed_after, outcomes_after
 from proofbook.errors import ProofbookError
+from proofbook.evidence.command_words import is_about_tests
 from proofbook.evidence.definitions.languages import is_test_file
 from proofbook.model.branch import Held
 from proofbook.model.cards import Card, Spec
@@ -161,7 +162,7 @@ def _finish(
         recording = replace(recording, code=state, attachments=attachments, replace=request.replace)
         has_cases = any(execution.intake.reports.values())
         was_cut_short = bool(recording.asked) and not (has_cases or recording.succeeded)
-        if has_cases or was_cut_short or execution.log.exhibit.summary:
+        if has_cases or was_cut_short or execution.log.exhibit.summary or is_about_tests(recording.command):
             known, criteria = after.catalog.ids, spec.criteria if spec else ()
             now = code_of(after.tree, store, spec)
             change = change_of(card, past, now)

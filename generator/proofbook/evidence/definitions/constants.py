@@ -12,6 +12,7 @@ from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, dotted
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+TRUE = ("True", "true")
 _LITERALS = (
     r"string|bytes|number|symbol|true|false|none|nil|null|undefined|ellipsis|unit_expression"
     r"|(?:boolean|null|char|character|rune)_literal"
@@ -77,6 +78,8 @@ class Constants:
             return self._is(syntax.parts[0], known)
         if re.fullmatch(_CONDITIONS, kind):
             return self._is_settled(syntax, known)
+        if (choices := alternatives(syntax))[1:] and choices[0].source in TRUE:
+            return True  # the rest is never looked at
         values = [part for part in syntax.parts if kind != "pair" or part.kind != "name" or is_variable(part)]
         return bool(re.fullmatch(_HOLDERS, kind)) and not _may_be_overloaded(syntax) and self._all(values, known)
 
@@ -103,7 +106,7 @@ class Constants:
 
     def _is_idle_call(self, chain: Syntax, known: set[str], *, is_matcher: bool = False) -> bool:
         """Whether it only prints constants, or is a library's assertion about them."""
-        name, root, given = dotted(chain), root_name(chain), list(_given(chain))
+        name, root, given = dotted(chain), root_name(chain), list(given_along(chain))
         subject = next(link for link in _links(chain) if link.kind not in ("call", "member", "infix"))
         if subject.kind != "name" or subject.text in (*known, *_LITERAL_NAMES):
             name, given = "." + name.partition(".")[2], [subject, *given]
@@ -132,6 +135,18 @@ class Constants:
         return is_defined or re.search(r"""(?:from\s+|\()["']?\.""", statement) is not None
 
 
+def alternatives(syntax: Syntax) -> list[Syntax]:
+    """`a`, `b` and `c` of `a or b or c`."""
+    found, stack = [], [syntax]
+    while stack:
+        each = stack.pop()
+        if any(child.kind == "token" and child.text in ("or", "||") for child in each.children):
+            stack += reversed(each.parts)
+        else:
+            found.append(each)
+    return found
+
+
 def _statements(holder: Syntax) -> list[Syntax]:
     if holder.kind == "function":
         block = holder.child("block")
@@ -146,7 +161,7 @@ def _links(chain: Syntax) -> Iterator[Syntax]:
         yield (chain := chain.parts[0])
 
 
-def _given(chain: Syntax) -> Iterator[Syntax]:
+def given_along(chain: Syntax) -> Iterator[Syntax]:
     """All the arguments along a chain of calls, in order."""
     for link in reversed(list(_links(chain))):
         if link.kind == "infix":

@@ -30,6 +30,12 @@ _RUNNERS_FIXTURES = (
     r"self|cls|tmp_?(?:path|dir)(?:_factory)?|cap(?:sys|fd|log)\w*|monkeypatch|mocker|request|recwarn|record_property"
     r"|page|context|browser|expect"
 )
+_THROWING_RUNNERS = r"""["'](?:node:test|vitest|@jest/globals)["']"""
+# What fails a test without an error, or with one that is no `Exception`.
+_PASSES_HANDLERS = r"pytest\.|(?<!\.)\b(?:fail|raises|warns|done)\b|(?i:subtest)|check\b|soft|ssertions\(|\bt\."
+_CATCHES_ALL = r"catch\b|except\s*(?::|(?:Base)?Exception\b)"
+_SUPPRESSES_ALL = r"(?:contextlib\.)?suppress\((?:Base)?Exception\)"
+_QUIET = r"pass$|\.\.\.$|return;?$|print\(|console\.\w+\("
 _HOOK = (
     r"(?i)^(?:async_?|test\.?|class|onetime)?(?:set_?up|tear_?down|before|after|around|init|cleanup|dispose)"
     r"|^(?:let|subject)!"
@@ -37,12 +43,12 @@ _HOOK = (
 
 
 def has_empty_body(test: Definition) -> bool:
-    """It has no call and no assertion, or asserts only constants."""
+    """It has no call and no assertion, asserts only constants, or swallows every failure."""
     unit, body = test.unit, test.unit.body
     if not (body and test.file.outline.is_whole) or re.search(_CHECKED_TEXT, unit.syntax.source):
         return False
     is_abstract = body.kind == "function" and body.language not in (PYTHON, RUBY) and not body.child("block")
-    return not is_abstract and Constants(test.file.bindings).fill(body)
+    return not is_abstract and (Constants(test.file.bindings).fill(body) or _swallows_all(body, test.file))
 
 
 def cannot_fail(test: Definition) -> bool:
@@ -55,6 +61,26 @@ def cannot_fail(test: Definition) -> bool:
         or _takes_fixture(unit, file)
         or any(_hook_checks(group, unit, file) for group in (None, *groups))
     )
+
+
+def _swallows_all(body: Syntax, file: Checks) -> bool:
+    """Only where a failed assertion is known to be an error like any other. With Jasmine or AVA it is not."""
+    always_throws = body.language is PYTHON or re.search(_THROWING_RUNNERS, file.outline.root.source)
+    block = body.child("block")
+    if not (always_throws and block) or re.search(_PASSES_HANDLERS, block.source):
+        return False
+    return all(map(_catches_all, block.parts))
+
+
+def _catches_all(statement: Syntax) -> bool:
+    if statement.kind == "with":
+        return len(statement.parts) == 2 and re.fullmatch(_SUPPRESSES_ALL, statement.parts[0].source) is not None
+    if not statement.kind.startswith("try") or [each.kind for each in statement.parts] != ["block", "catch"]:
+        return False
+    handler = statement.parts[1]
+    steps = (step for block in handler.parts if block.kind == "block" for step in block.parts)
+    is_quiet = all(re.match(_QUIET, step.source) for step in steps)
+    return is_quiet and re.match(_CATCHES_ALL, handler.source) is not None
 
 
 def _is_wrapped(unit: Unit, file: Checks) -> bool:

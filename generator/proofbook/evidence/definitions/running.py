@@ -15,6 +15,7 @@ _SAMPLES = r"(?:^|/)(?:testdata|_*fixtures?_*)/"
 _EXPECTS_FAILURE = r"(?:^|\.)(?:fails|failing|expectedFailure)\b"
 _MAY_EXPECT_FAILURE = r"(?:^|\.)xfail$|^test\.fail$"  # these take a condition
 _SKIP_IF = r"(?i)(?:skip_?(?:if|unless)|runIf|importorskip|abled(?:If|On)\w*)\((?!\s*(?:true|false|\d)\b)"
+_FINDS_TESTS = r"\w*main|run\w*|globals|locals|vars|dir|getmembers"
 _WRAPPER = r"^\w+[a-z][A-Z]"  # such as `describeIf`, which a project writes itself
 
 
@@ -38,6 +39,21 @@ def skips_on_a_condition(test: Definition) -> bool:
     file = test.file
     skips = file.skipping.of_test(test.unit)
     return bool(skips) and all(file.flow.guards(each) or re.search(_SKIP_IF, each.source) for each in skips)
+
+
+def is_called_by_its_file(test: Definition) -> bool:
+    """Whether a Python file that is run as a script may call it: by name, or through something that finds tests."""
+    outline = test.file.outline
+    names, tests = {test.name, *test.groups}, {unit.name for unit in outline.units}
+    for each in outline.root.walk(lambda each: each.kind != "import"):
+        if each.kind == "name" and each.text in names and each.field != "name":
+            return True
+        if each.kind == "call" and not any(unit.syntax.holds(each) for unit in outline.tests):
+            callee = dotted(each).rpartition(".")[2]
+            is_in_main = any("__main__" in p.source for guard in test.file.flow.guards(each) for p in guard.parts)
+            if re.fullmatch(_FINDS_TESTS, callee) or (is_in_main and callee not in (*tests, "print")):
+                return True
+    return False
 
 
 def _uses_skipping_helper(test: Definition) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from proofbook.evidence.definitions.checks import Checks
-from proofbook.evidence.definitions.constants import Constants
+from proofbook.evidence.definitions.constants import TRUE, Constants, alternatives, given_along
 from proofbook.evidence.definitions.flow import Guard
 from proofbook.evidence.definitions.outline import Unit
 from proofbook.evidence.definitions.rows import Rows
@@ -13,6 +13,7 @@ from proofbook.evidence.definitions.syntax import FUNCTIONS, Syntax, arguments, 
 
 _RUNS = "runs"  # stands for the errors of its calls, which fail a test that asserts nothing
 _SWALLOWS = r"with$|rescue_modifier|callback (?:runCatching|catch_unwind)$"
+_EXPECTS_ERROR = r"(?i)^(?!.*not).*(?:raise|throw|rejects|panics|assertFails)"
 
 
 class Strength:
@@ -39,13 +40,23 @@ class Strength:
 
     def has_lost(self, test: Unit, assertions: Collection[str], comparisons: int) -> bool:
         """Given what it had. An assertion may be corrected, or give way to another."""
+        if not self._expected_to_fail(test, assertions).isdisjoint(assertions):
+            return True
         return len(self.assertions(test)) < len(assertions) and self.comparisons(test, assertions) < comparisons
+
+    def _expected_to_fail(self, test: Unit, known: Collection[str]) -> set[str]:
+        """The forms of what stands only inside a new `raises` or `toThrow`, which passes when that fails."""
+        new = (each for form, each in self._of_test(test) if form not in known)
+        heads = ((each, each.parts[:-1] if each.kind == "with" else [each]) for each in new)
+        wrappers = (each for each, parts in heads if any(re.search(_EXPECTS_ERROR, dotted(part)) for part in parts))
+        inside = (each for wrapper in wrappers for each in wrapper.walk() if each.is_statement)
+        return set(map(_form, inside)).difference(self.assertions(test))
 
     def _of_test(self, test: Unit) -> list[tuple[str, Syntax]]:
         if test not in self._found:
             marks = [each for each in self._file.of_test(test) if each.kind in ("mark", "output")]
             found = [*marks, *(self._in_function(test.body, set()) if test.body else ())]
-            self._found[test] = [(digest([each])[:8], each) for each in found]
+            self._found[test] = [(_form(each), each) for each in found]
         return self._found[test]
 
     def _in_function(self, function: Syntax, seen: set[Syntax]) -> Iterator[Syntax]:
@@ -58,7 +69,7 @@ class Strength:
                 continue
             if helper and helper.kind in FUNCTIONS and helper not in seen and file.assertions(helper):
                 yield from self._in_function(helper, seen)
-            elif _fails_outright(each) or not Constants(file.bindings).are([each]):
+            elif _fails_outright(each) or not (Constants(file.bindings).are([each]) or _is_always_true(each)):
                 yield each
 
     def _is_swallowed(self, check: Syntax) -> bool:
@@ -75,6 +86,17 @@ class Strength:
         if re.fullmatch(r"if\w* False", guard.label):
             return [part.source.strip("()").lower() for part in guard.parts] in (["false"], ["0"])
         return re.match(_SWALLOWS, guard.label) is not None
+
+
+def _form(check: Syntax) -> str:
+    return digest([check])[:8]
+
+
+def _is_always_true(check: Syntax) -> bool:
+    """As `assert f() or True` is."""
+    given = check.parts[:1] if check.kind == "assert" else [*given_along(check)][:1]
+    choices = [choice.source for each in given for choice in alternatives(each)]
+    return len(choices) > 1 and any(choice in TRUE for choice in choices)
 
 
 def _fails_outright(check: Syntax) -> bool:
