@@ -97,3 +97,25 @@ def test_a_picture_that_is_committed_already_may_be_moved(started):
     started.forge(PUBLIC)
     started.git("mv", started.folder().parent, started.roll / "features/money")
     assert commit_all(started) is None
+
+
+def test_a_shared_page_with_pictures_is_not_committed_under_another_name(started):
+    started.forge(PUBLIC)
+    started.delivered(card="US-PAY-002", screenshot=True)
+    started.attest(card="US-PAY-002")
+    for name, options in (("plain.html", []), ("page.html", ["--with-images"])):
+        started.run("share", "US-PAY-002", *options, "-o", name)
+    assert commit_all(started) is None
+    (started.root / "page.html").rename(started.root / "sent.html")
+    assert "sent.html" in commit_all(started)
+
+
+def test_a_clone_still_passes_once_a_tracked_picture_is_taken_out_and_the_card_attested(started):
+    started.delivered(card="US-PAY-002", screenshot=True)
+    started.attest(card="US-PAY-002")
+    assert commit_all(started) is None
+    started.forge(PUBLIC)
+    started.git("rm", "--quiet", "--cached", "*till.png")
+    assert started.attest(card="US-PAY-002").code == 0
+    assert commit_all(started) is None
+    assert started.clone().run("audit", "US-PAY-002").code == 0

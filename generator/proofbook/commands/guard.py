@@ -16,6 +16,7 @@ from proofbook.model.review import UNASKED, Clearance
 from proofbook.privacy.inspection import is_secret_name, is_transcript
 from proofbook.privacy.masking import Masker
 from proofbook.steps.snapshot import Snapshot
+from proofbook.store.runs import OUR_PAGE
 
 _OVERLAP = 8192
 
@@ -40,12 +41,19 @@ def guard(project: Snapshot) -> Guarded:
             "NOT_A_REPOSITORY", "git knows no repository here, so nothing is staged", "Run `git init`."
         )
     checked, objections = 0, []
-    for path, blocks in staged_files(repo, project.layout.own_paths_in(repo.top)):
+    ours = tuple(f"{path.relative_to(repo.top).as_posix()}/" for path in project.layout.own_paths_in(repo.top))
+
+    def is_ours(path: str) -> bool:
+        return "./" in ours or f"{path}/".startswith(ours)
+
+    for path, blocks in staged_files(repo, lambda path: is_ours(path) or path.endswith(".html")):
+        if not is_ours(path):
+            objections += [Objection(path, "picture")] if blocks and _is_page_with_pictures(blocks) else []
+            continue
         checked += 1
         # What cannot be read may be a picture.
-        objections += (
-            _objections(project.known.masker, path, blocks, repo.top) if blocks else [Objection(path, "picture")]
-        )
+        found = _objections(project.known.masker, path, blocks, repo.top) if blocks else [Objection(path, "picture")]
+        objections += found
     exposing = [objection.path for objection in objections if objection.kind != "secret"]
     cleared = project.gate.decide() if exposing else UNASKED
     refused = [objection for objection in objections if objection.kind == "secret" or not cleared.allowed]
@@ -54,6 +62,12 @@ def guard(project: Snapshot) -> Guarded:
         named = sorted({part for path in exposing for part in path.split("/") if part.upper() in cards})
         project.gate.log_use(cleared, "guard", named)
     return Guarded(checked, refused, cleared)
+
+
+def _is_page_with_pictures(blocks: Iterator[bytes]) -> bool:
+    """A shared page that was renamed has left its ignore rule behind."""
+    head = next(blocks, b"")
+    return OUR_PAGE in head[:1024] and pictures.embeds_picture(b"".join([head, *blocks]))
 
 
 def _objections(masker: Masker, path: str, blocks: Iterator[bytes], top: Path) -> list[Objection]:

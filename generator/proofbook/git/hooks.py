@@ -31,7 +31,7 @@ class GuardHook(Struct, frozen=True):
 def install_guard(repo: Repo, project: Path, folders: Sequence[Path]) -> GuardHook:
     """A hook that someone else wrote, or a folder of hooks that other repositories may share, is left alone."""
     place = Path(os.path.relpath(project.resolve(), repo.top)).as_posix()
-    watched = shlex.join(folder.relative_to(repo.top).as_posix() for folder in folders)
+    watched = shlex.join([*(folder.relative_to(repo.top).as_posix() for folder in folders), "*.html"])
     command = f"proofbook -C {shlex.quote(place)} guard"
     line = f"git diff --cached --quiet --diff-filter=d -- {watched} || {command} || exit"
     path = repo.folder / os.fsdecode(repo.run("rev-parse", "--git-path", "hooks/pre-commit").rstrip(b"\n"))

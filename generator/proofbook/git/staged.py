@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -20,15 +20,15 @@ _POINTER = re.compile(
 )
 
 
-def staged_files(repo: Repo, folders: Sequence[Path]) -> Iterator[tuple[str, Iterator[bytes] | None]]:
+def staged_files(repo: Repo, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, Iterator[bytes] | None]]:
     """Each added or changed file's path and its staged content, in blocks. The working file is not looked at.
 
     A git-lfs pointer gives the content that it stands for. None is content that cannot be read here.
     """
-    blobs = _new_blobs(repo, repo.head or repo.empty_tree, folders) if folders else []
+    blobs = [each for each in _new_blobs(repo, repo.head or repo.empty_tree) if is_wanted(each[0])]
     if blobs and (repo.git_dir / "MERGE_HEAD").is_file():
         # What a merge brings is in a commit already, and refusing it would only block the merge.
-        new_to_both = set(_new_blobs(repo, "MERGE_HEAD", folders))
+        new_to_both = set(_new_blobs(repo, "MERGE_HEAD"))
         blobs = [each for each in blobs if each in new_to_both]
     store = None
     with repo.stream("cat-file", "--batch", stdin=b"".join(blob + b"\n" for _, blob in blobs)) as output:
@@ -50,10 +50,10 @@ def staged_files(repo: Repo, folders: Sequence[Path]) -> Iterator[tuple[str, Ite
             output.readline()
 
 
-def _new_blobs(repo: Repo, parent: str, folders: Sequence[Path]) -> list[tuple[str, bytes]]:
+def _new_blobs(repo: Repo, parent: str) -> list[tuple[str, bytes]]:
     """A file that is only moved shows nothing new."""
     options = ("--cached", "--raw", "-z", "--no-abbrev", "-M100%", "--ita-invisible-in-index", "--diff-filter=dr")
-    question = repo.from_top("diff-index", *options, parent, "--", *map(str, folders))
+    question = repo.from_top("diff-index", *options, parent, "--")
     fields = repo.run(*question, env=_index_of_the_commit(repo)).split(b"\0")[:-1]
     entries = [(os.fsdecode(path), facts.split()) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
     return [(path, facts[3]) for path, facts in entries if facts[1] in _REGULAR]

@@ -60,6 +60,10 @@ def last_seal_if_same(
     now = project.masker.clear(replace(judged, exhibits=(*judged.exhibits, *traces))).value
     if sealed.card != judged.card or not novelty.is_same(sealed, files, now):
         return None
+    real, offerer = run.path.resolve(), project.offerer
+    promised = (real / e.path for e in sealed.exhibits if e.kind in ("picture", "video") and not e.withheld)
+    if any(path.is_file() and not offerer.is_tracked(path) and offerer.hold(path) for path in promised):
+        return None  # a clone would miss a picture that the record says it has
     if sealed.page:
         # That page cannot be made again, so it must be the one that is wanted now.
         language = sealed.language if sealed.version > 1 else policy.language
