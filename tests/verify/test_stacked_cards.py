@@ -84,3 +84,15 @@ def test_a_rejection_stands_when_the_next_card_is_stacked_on_commits_that_name_n
         team.save("Add tips")
     seal = max(team.roll.glob("features/*/TIP-1/*/review.json"), key=lambda path: path.stat().st_mtime_ns)
     assert {file["path"] for file in json.loads(seal.read_text())["change"]["files"]} == set(TIP)
+
+
+def test_a_card_below_that_has_passed_leaves_the_uncommitted_tests_in_its_file_to_the_card_above(team):
+    start_lower(team, REFUND)
+    assert verdicts(team.verify()) == {"PAY-1": "pass"}
+    team.save("PAY-1: refunds")
+    team.git("switch", "-c", "TIP-1")
+    write(team, {**SAME_FILE, "test_refund.py": f"from tip import tip\n{REFUND['test_refund.py']}{UPPER_TESTS}"})
+    for _ in range(2):
+        assert verdicts(team.verify()) == {"PAY-1": "pass", "TIP-1": "pass"}
+        assert (cited(team, "PAY-1"), cited(team, "TIP-1")) == ({"test_ac1_returns_all"}, {"test_ac1_tenth"})
+        team.save("TIP-1: tips")

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache
 from posixpath import splitext
 
@@ -35,15 +35,18 @@ class _Written(Struct, frozen=True):
 class OwnTests:
     def __init__(
         self,
+        key: str,
         repo: Repo,
         change: Change,
         recorded: FirstRecorded,
-        has_card: Callable[[Commit], bool],
+        writers: Callable[[Commit], Sequence[str]],
         *,
+        edited: Collection[str],
         takes_uncommitted: bool,
     ) -> None:
+        """`edited` are the files with uncommitted work, whichever card's it is."""
         self._repo, self._change, self._recorded = repo, change, recorded
-        self._has_card, self._takes_uncommitted = has_card, takes_uncommitted
+        self._key, self._writers, self._edited, self._takes_uncommitted = key, writers, edited, takes_uncommitted
         self._changed = {file.path: file for file in change.files if file.status != "deleted"}
         self._by_suite: dict[tuple[str, str], str | None] = {}
         self._written: dict[str, tuple[_Written, _Written]] = {}
@@ -104,17 +107,21 @@ class OwnTests:
         """
         path = self.file_of(case)
         # Looking through every card's runs would slow each attest, so a supplied report goes by git where git knows.
-        git_may_err = recorded or (path and self._changed[path].uncommitted)
+        git_may_err = recorded or (path and (path in self._edited or self._shares_commits))
         if git_may_err and (first := self._recorded.cards_of(case)):
             is_tied = card in first and len(first) > 1
             if not is_tied or self._change.unknown or (path and self._is_uncommitted(case, path)):
                 return first[0] == card
         if path is None or self._is_by_another_card(case, path):
             return False
-        return self._takes_uncommitted or not self._is_uncommitted(case, path)
+        return (self._takes_uncommitted and self._changed[path].uncommitted) or not self._is_uncommitted(case, path)
 
     def recorded_by_others(self, card: str) -> list[Case]:
         return self._recorded.of_others(card)
+
+    @cached_property
+    def _shares_commits(self) -> bool:
+        return any(key != self._key for commit in self._change.commits for key in self._writers(commit))
 
     @cached_property
     def _removed(self) -> list[str]:
@@ -160,11 +167,12 @@ class OwnTests:
             removed = (each.path for each in self._change.files if each.status == "deleted")
             places = filter(None, (path, file.old_path, *filter(paths.is_source, removed)))
             added = lines_added_by_commit(repo, places) if repo.head else {}
-            commits = find_commits(repo, added.keys() - {commit.hash for commit in self._change.commits})
-            others = {name for name, commit in commits.items() if self._has_card(commit)}
+            own = {commit.hash: commit for commit in self._change.commits if commit.hash in added}
+            commits = own | find_commits(repo, added.keys() - own.keys())
+            others = {name for name, c in commits.items() if next(iter(self._writers(c)), self._key) != self._key}
             theirs = _titles_in("\n".join(added[name] for name in others))
             rest = _titles_in("\n".join(added[name] for name in added.keys() - others))
-            now = self._titles.get(path, frozenset()) | _titles_in(path) if file.uncommitted else frozenset()
+            now = self._titles.get(path, frozenset()) | _titles_in(path) if path in self._edited else frozenset()
             new = now - theirs - rest
             self._written[path] = _apart(theirs, rest | new), _apart(new, theirs | rest)
         return self._written[path]

@@ -12,7 +12,7 @@ from proofbook.git.diff import paths_by_commit
 from proofbook.git.history import commits_between
 from proofbook.model.cards import Card
 from proofbook.model.change import Commit
-from proofbook.model.ids import ids_in
+from proofbook.model.ids import ids_in, ids_of_commit
 from proofbook.model.review import RunRecord
 from proofbook.sources.catalog import Catalog
 from proofbook.store import records, runs
@@ -103,8 +103,8 @@ class Work:
         """A card that had passed before is often mentioned, so only a subject names it."""
         known = self._catalog.ids
         in_subject = ids_in(commit.subject, known)
-        in_body = (key for key in ids_in(f"{commit.subject}\n{commit.body}", known) if key not in in_subject)
-        return [*in_subject, *(key for key in in_body if not self.had_passed(key))]
+        keys = ids_of_commit(commit.subject, commit.body, known)
+        return [key for key in keys if key in in_subject or not self.had_passed(key)]
 
     @cached_property
     def workers(self) -> list[str]:
@@ -146,9 +146,11 @@ class Work:
             found.update({commit.hash: claims.get(commit.hash, self.owners) for commit in unnamed})
         return found
 
-    def has_card(self, commit: Commit) -> bool:
-        """Whether it is some card's work. Of a commit from before this work, only its message tells."""
-        return bool(self.cards_of.get(commit.hash) or ids_in(f"{commit.subject}\n{commit.body}", self._catalog.ids))
+    def writers(self, commit: Commit) -> list[str]:
+        """Whose work it is, led by the card that its tests count for. Of an earlier commit, only its message tells."""
+        if keys := self.cards_of.get(commit.hash):
+            return sorted(keys, key=lambda key: key not in self.in_name)
+        return ids_of_commit(commit.subject, commit.body, self._catalog.ids)
 
     @cached_property
     def _unnamed(self) -> list[Commit]:

@@ -8,7 +8,7 @@ from datetime import datetime
 from proofbook.git.base import BaseBranch
 from proofbook.git.repo import Repo
 from proofbook.model.change import Commit
-from proofbook.model.ids import ids_in
+from proofbook.model.ids import ids_of_commit
 
 _HASH = re.compile(r"[0-9a-fA-F]{7,64}")
 _LOG = ("rev-list", "--encoding=UTF-8", "--format=%x00%H %ct %P%n%B%x00")
@@ -27,7 +27,7 @@ def commits_by_card(
         return dict.fromkeys(cards, ())
     found: dict[str, dict[str, Commit]] = {card: {} for card in cards}
     for commit in _commits(repo.run(*log_command(repo, cards))):
-        for card in ids_in(f"{commit.subject}\n{commit.body}", known):
+        for card in ids_of_commit(commit.subject, commit.body, known):
             if card in found:
                 found[card][commit.hash] = commit
     absent = {card: [name for name in reported.get(card, ()) if name not in found[card]] for card in cards}

@@ -24,6 +24,17 @@ _ISSUE = (
 _SET_APART = r"(?:\w++\()?([\w.]++)\)?!?[:：]|\[([\w.]++)\](?!\()|[\w-]++/([\w.]++)\Z"
 _TRAILER = r"(?im)^card: ([\w.]++) *$"
 _ODD_SLUG = r"(?<![\w.-])[\w.]*+(?>(?:-[\w.]++)+)|(?<![\w.-])[^\W_]++_[\w.]++"  # with `_`, `.` or another script
+_NAME = r"[\w#][\w#./-]*+"
+_NAMES = rf"{_NAME}(?:(?:,? and |[,&+] ?| [&+] ){_NAME}){{0,50}}"
+# How a line of a commit's body says whose work it is. The last three are subjects, as a squash lists them.
+_DECLARATIONS = (
+    r"(?:^[-* \t]*+|[.;,] )(?:this )?(?:also )?"
+    rf"(?:(?:clos|resolv|complet)e[sd]?|(?:fix|finish)(?:e[sd])?|implement(?:s|ed)?|part.of):? ++({_NAMES})",
+    rf"^[-* \t]*+(?:card|issue|story|task|ticket|jira)s?: *+({_NAMES})",
+    rf"^[-* \t]*+(?:\w++\(|\[)?({_NAMES})(?:\)?!?[:：]|\]|(?<!\.)\r?$)",
+    rf"^\* ((?:[\w()]++!?: )?{_NAMES})",
+    rf"^\* .*[(\[]({_NAMES})[)\]]\r?$",
+)
 
 
 def is_key(name: str) -> bool:
@@ -53,6 +64,18 @@ def ids_in(text: str, known: Container[str]) -> list[str]:
     if "_" in text or "." in text or not text.isascii():
         names += (name.rstrip(".") for name in re.findall(_ODD_SLUG, text))
     return list(dict.fromkeys(key for key in map(str.upper, names) if key in known))
+
+
+def ids_of_commit(subject: str, body: str, known: Container[str]) -> list[str]:
+    """The cards whose work a commit is. Once its subject names one, a mention in passing in its body names none."""
+    in_subject, every = ids_in(subject, known), ids_in(f"{subject}\n{body}", known)
+    if len(every) == len(in_subject):
+        return in_subject
+    lists = (names for form in _DECLARATIONS for names in re.findall(form, body, re.IGNORECASE | re.MULTILINE))
+    declared = {key for names in lists for key in ids_in(f"{names}:", known)}
+    if not in_subject:
+        return sorted(every, key=lambda key: key not in declared)
+    return [*in_subject, *(key for key in every if key in declared and key not in in_subject)]
 
 
 def _ids_inside(parts: list[str], known: Container[str]) -> list[str]:

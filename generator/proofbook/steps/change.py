@@ -76,7 +76,9 @@ def own_tests(card: Card, past: Past, change: Change) -> OwnTests:
     """Uncommitted tests are left to the card in the branch's name, or else to one that the user named."""
     key, takers = card.id.upper(), past.work.in_name or past.named
     leaves = (change.commits and takers and key not in takers) or _is_carried_along(key, past)
-    return OwnTests(past.history.repo, change, past.first_recorded, past.work.has_card, takes_uncommitted=not leaves)
+    repo, writers = past.history.repo, past.work.writers
+    edited = past.history.tree.worktree.changed if repo.exists else frozenset()
+    return OwnTests(key, repo, change, past.first_recorded, writers, edited=edited, takes_uncommitted=not leaves)
 
 
 def branch_change(project: Snapshot) -> Change:
