@@ -1,10 +1,11 @@
-"""A supplied file is tied to the code that the first command saw it with."""
+"""A supplied file is tied to the code that it was saved beside."""
 
 import os
+import time
 
 import pytest
 
-from harness import CARD, GREEN_LOG, png
+from harness import CARD, GREEN_LOG, cite, png
 
 pytestmark = pytest.mark.slow
 
@@ -77,3 +78,55 @@ def test_a_picture_that_a_recorded_command_saves_again_is_new(box):
         box.write("till.py", f"BALANCE = {balance}\n")
         box.run("record", CARD, "--ac", 1, "--", "sh", "-c", 'cp "$0" "$ROLL_SCREENSHOTS_DIR"', picture)
     assert box.attest().code == 0
+
+
+def saved_in_our_run(box):
+    box.card(["A refund returns the full amount"])
+    box.write("till.py", "BALANCE = 2\n")
+    log = box.write(box.open() / "evidence/run.log", GREEN_LOG)
+    box.claim([cite("evidence/run.log")])
+    time.sleep(0.02)  # file times are coarser than the clock
+    return log
+
+
+@pytest.mark.parametrize("how", ["edited", "committed", "added", "deleted"])
+def test_code_that_changes_before_any_command_has_seen_a_file_outdates_it(box, how):
+    log = saved_in_our_run(box)
+    if how == "deleted":
+        (box.root / "till.py").unlink()
+    else:
+        box.write("more.py" if how == "added" else "till.py", "BALANCE = 1\n")
+    if how == "committed":
+        box.commit_all(f"{CARD}: balance")
+    assert box.attest().statuses == ["stale"]
+    box.write(box.open() / "evidence/run.log", log.read_bytes())
+    assert box.attest().code == 0
+
+
+def test_a_commit_prose_and_a_look_at_another_branch_do_not_outdate_an_unseen_file(box):
+    box.git("switch", "--quiet", "-c", "work")
+    box.commit(f"{CARD}: refunds", {"refunds.py": "LIMIT = 1\n"})
+    time.sleep(2.1)  # git notes moves of HEAD to the second
+    saved_in_our_run(box)
+    box.write("README.md", "Refunds\n")
+    box.git("switch", "--quiet", "main")
+    box.git("switch", "--quiet", "work")
+    box.commit_all(f"{CARD}: balance")
+    assert box.attest().code == 0
+
+
+@pytest.mark.parametrize("name", ["first", "second"])
+def test_an_unseen_file_of_an_abandoned_branch_proves_nothing_on_the_next(box, name):
+    box.card(["A refund is shown"])
+    box.commit_all("Plan")
+    box.git("switch", "--quiet", "-c", "first")
+    run = box.open()
+    box.commit(f"{CARD}: one way", {"refunds.py": "LIMIT = 1\n"})
+    box.write(run / "screenshots/ac1.png", png())
+    time.sleep(0.02)
+    box.git("switch", "--quiet", "main")
+    box.git("branch", "-D", "first")
+    box.git("switch", "--quiet", "-c", name)
+    box.commit(f"{CARD}: another way", {"till.py": "BALANCE = 1\n"})
+    box.claim([cite("screenshots/ac1.png")])
+    assert box.attest().statuses == ["stale"]

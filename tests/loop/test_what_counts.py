@@ -251,7 +251,8 @@ def test_a_run_of_tests_that_left_no_report_refuses_the_card_though_nothing_cite
     else:
         box.record("--replace", script="pass")
     box.record("--ac", 1, "--ac", 2)
-    assert box.attest().code == 0
+    # Another command may not run what had failed before the kill.
+    assert box.attest().code == (1 if "kill" in script and way_out == "the same report" else 0)
 
 
 def test_a_recorded_log_of_failed_tests_refuses_the_card_though_nothing_cites_it(box):

@@ -1,4 +1,4 @@
-"""Which code a supplied file is tied to: the code as it was at the first command that saw its results."""
+"""Which code a supplied file is tied to: the code as it was when its results first appeared."""
 
 import hashlib
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from proofbook import files
 from proofbook.checking.code import Code
+from proofbook.checking.file_times import state_when_saved
 from proofbook.evidence import summaries
 from proofbook.evidence.text import encoding_of
 from proofbook.git.history import last_commit_before
@@ -17,7 +18,7 @@ from proofbook.model.change import CodeState
 from proofbook.model.evidence import Exhibit
 from proofbook.store.card import CardStore
 from proofbook.store.locate import Place
-from proofbook.store.runs import Run
+from proofbook.store.runs import Run, is_named_by_us
 from proofbook.store.sightings import Sighting, read_sightings
 
 # When a run started, as reports give it. A date elsewhere may be a test's own data.
@@ -47,11 +48,14 @@ class Dating:
         return self._first_seen(place, exhibit)
 
     def _first_seen(self, place: Place, exhibit: Exhibit) -> CodeState | None:
-        """Today's code, unless a command has seen these results in this file, under this name or another."""
+        """As when a command saw these results in this file, under this name or another. Else as when it was saved."""
         now = sighting_of(place, exhibit) if self._sightings and place.path else None
         seen = [*self._sightings[now.run, now.exhibit.path], *self._sightings[now.run, now.saved]] if now else []
-        first = _same(exhibit, seen) or _added_to(place, exhibit, seen)
-        return first.code if first else self._code.now
+        if first := _same(exhibit, seen) or _added_to(place, exhibit, seen):
+            return first.code
+        # Another tool's loop fills its run as it likes, and hands it over as showing the code of that moment.
+        is_ours = place.run is not None and is_named_by_us(place.run)
+        return state_when_saved(self._code, place.path) if place.path and is_ours else self._code.now
 
     @cached_property
     def _sightings(self) -> defaultdict[tuple[str, str | int], list[Exhibit]]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
 from proofbook.git.base import BaseBranch
 from proofbook.git.repo import Repo
@@ -72,6 +72,13 @@ def last_commit_before(repo: Repo, time: datetime) -> str:
     if not repo.head:
         return ""
     return "".join(repo.lines("rev-list", "-1", f"--min-age={int(time.timestamp())}", repo.head, "--"))
+
+
+def head_at(repo: Repo, moment: float) -> str:
+    """What this work tree had checked out just before then, or when it was made. Without a reflog, dates must do."""
+    second = int(moment) - 1
+    logged = repo.lines("rev-parse", "--verify", "--quiet", f"HEAD@{{@{second} +0000}}", check=False)
+    return "".join(logged) or last_commit_before(repo, datetime.fromtimestamp(second, UTC)) or repo.head
 
 
 def refs_state(repo: Repo) -> bytes:

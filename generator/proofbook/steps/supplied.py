@@ -14,6 +14,7 @@ from proofbook.checking import paths
 from proofbook.checking.code import Code
 from proofbook.checking.collect import Evidence
 from proofbook.checking.dating import gist_of
+from proofbook.checking.file_times import before_saving, saved_after
 from proofbook.git.history import find_commits
 from proofbook.git.repo import Repo
 from proofbook.model.change import CodeState
@@ -23,9 +24,8 @@ from proofbook.store.card import CardStore
 from proofbook.store.sightings import Sighting, read_sightings, write_sightings
 
 _Seen = list[tuple[frozenset[str], CodeState]]  # the reports' gists, and their code; newest first
-_MOST_SEEN, _MOST_NAMED = 20, 20
+_MOST_SEEN = 20
 _MOST_GONE = 50  # sightings of files that have gone or changed, and may be put back
-_OLDER = "older"  # as the version of a file: not the one that is there now
 
 
 def tie_supplied(evidence: Evidence) -> None:
@@ -64,7 +64,7 @@ def supplied_state(project: Snapshot, code: Code, now: CodeState, reports: Seque
         if found := next((state for known, state in earlier if known >= gists or code.changed_since(state)), None):
             return found
         if newer := _saved_after(project, code, min(report.stat().st_mtime for report in reports)):
-            now = replace(now, digest=_OLDER, edits={**now.edits, **dict.fromkeys(newer[:_MOST_NAMED], _OLDER)})
+            now = before_saving(now, newer)
         files.write(path, msgspec.json.encode([(gists, now), *seen][:_MOST_SEEN]))
     return now
 
@@ -79,8 +79,7 @@ def _saved_after(project: Snapshot, code: Code, moment: float) -> list[str]:
     committed = () if is_checked_out_late else filter(code.counts, worktree.committed(repo.head) or ())
     recent = [] if is_checked_out_late else list(filter(code.counts, _deleted_since(repo, moment)))
     names = (name for name in sorted({*edited, *committed, *recent}) if project.masker.mask(name) == name)
-    touched = {*code.edits, *recent}
-    return [name for name in names if _changed_at(repo.top / name, may_be_gone=name in touched) > moment]
+    return saved_after(repo.top, names, moment, may_be_gone=[*code.edits, *recent])
 
 
 def _deleted_since(repo: Repo, moment: float) -> list[str]:
@@ -89,11 +88,3 @@ def _deleted_since(repo: Repo, moment: float) -> list[str]:
     question = repo.about_code("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--diff-filter=D")
     names = repo.run(*question, stdin=commits, check=False) if commits else b""
     return [os.fsdecode(name) for name in names.split(b"\0") if name]
-
-
-def _changed_at(path: Path, *, may_be_gone: bool) -> float:
-    """A file that was deleted or renamed leaves its time on the folder."""
-    if os.path.isfile(path):
-        return path.lstat().st_mtime
-    is_gone = may_be_gone and not os.path.lexists(path)
-    return next(folder for folder in path.parents if folder.is_dir()).stat().st_mtime if is_gone else 0
