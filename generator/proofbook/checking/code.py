@@ -23,12 +23,12 @@ MOST_BY_PRODUCT_BYTES = 1200
 
 _REPORT_SUFFIXES = (".xml", ".json", ".jsonl", ".trx")
 # Snapshots and lock files: one run writes them, and later runs depend on them.
-_READ_BACK = re.compile(r"(?:^|/)__snapshots__/|[-.](?:snap|ambr|golden|lock|lock\.json|lock\.yaml)$|(?:^|/)go\.sum$")
+_READ_BACK = r"(?:^|/)__snapshots__/|[-.](?:snap|ambr|golden|lock|lock\.json|lock\.yaml)$|(?:^|/)go\.sum$"
 
 
 def may_be_by_product(path: str) -> bool:
     """Whether nothing is likely to depend on a file that a recorded command wrote."""
-    return not (paths.is_new_code(path) or _READ_BACK.search(path))
+    return not (paths.is_new_code(path) or re.search(_READ_BACK, path))
 
 
 class Code:

@@ -137,6 +137,8 @@ def _rule(spec: Spec, criterion: Criterion, claim: Claim, given: JudgeInput) -> 
 
 
 def _lowered(ruling: Ruling, findings: Sequence[Finding]) -> Ruling:
+    if not findings:
+        return ruling
     rules = {raised.rule for raised in findings}
     status = next((status for rule, status in _LOWERS_TO.items() if rule in rules), ruling.status)
     if status == ruling.status or (ruling.status not in POSITIVE and status != "fail"):

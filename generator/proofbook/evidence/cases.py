@@ -55,6 +55,7 @@ def message_of(*parts: str | None) -> str:
     return without_any_escapes("\n".join(part.strip() for part in parts if part and part.strip()))
 
 
+@lru_cache(maxsize=4096)  # most tests take one of a few times
 def number(text: str | None) -> float | None:
     try:
         value = float(text or "")

@@ -151,7 +151,7 @@ def _with_reruns(cases: list[Case], counted: float | None) -> list[Case]:
 
 
 def _case(element: Element, suite: str, file: str, groups: tuple[str, ...]) -> Case:
-    get = (attributes := element.attrib).get
+    get = element.get
     name, suite, file = get("name", "").strip(), (get("classname") or suite).strip(), get("file") or file
     if "\\" in name and "[" in name:
         name = re.sub(_PYTHON_ESCAPE, lambda escape: chr(int(escape[0][2:], 16)), name)
@@ -160,8 +160,8 @@ def _case(element: Element, suite: str, file: str, groups: tuple[str, ...]) -> C
             "test run", "failed", suite, file, message="pytest was interrupted during a test.", placeholder="suite"
         )
     round_it = group_properties(groups, suite, file)
-    if not (len(element) or "status" in attributes or "result" in attributes):
-        return Case(name, "passed", suite, file, number(get("time")), properties=round_it)
+    if not (len(element) or get("status") or get("result")):
+        return Case(name, "passed", suite, file, number(get("time")), False, "", round_it)
 
     said = {word.strip().lower() for word in (get("status"), get("result")) if word}
     failures = [child for child in element if child.tag in _FAILURES]

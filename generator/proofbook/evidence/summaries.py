@@ -42,7 +42,7 @@ _SAYS_FAILED = (
 _BANNER = r"=+ test session starts|RUN +v|TAP version"  # printed once, so that a second begins another run
 _TELLS_OF_FAILURE = r"(?:--- )?FAIL|ERROR"  # other runners print the like, so it shows no run to have begun
 # Nearly all of a long log of `pytest -v`. No runner's pattern matches these lines, so one line may stand for them.
-_PASSED_TESTS = rf"(?>(?:\n[\w./-]++::\S++ (?:\x1b{CONTROL})?PASSED[^\n\r\t=]*+(?=\n))+)"
+_PASSED_TESTS = rf"(?>(?:\n[A-Za-z0-9_./-]++::[!-~]++ (?:\x1b{CONTROL})?PASSED[^\n\r\t=]*+(?=\n))+)"
 _MOST_NESTED = 20
 _MOST_RUNS = 100  # that are added up
 _SUMS_UP = {"node": "tap", "nextest": "cargo"}  # a runner, and the one whose results it prints before its own count

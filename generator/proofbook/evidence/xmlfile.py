@@ -41,7 +41,7 @@ def parse(text: str) -> Element | None:
         document = without_any_escapes(document)
     document = document.replace("\ufffe", "").replace("\uffff", "")
     try:
-        root = fromstring(document.encode(errors="replace").translate(None, _ILLEGAL_BYTES).decode())
+        root = fromstring(document.encode(errors="replace").translate(None, _ILLEGAL_BYTES))
     except ParseError:
         return None
     if (totals := document.rfind("<!-- pass ")) >= 0:

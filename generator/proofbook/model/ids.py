@@ -68,7 +68,8 @@ def ids_in(text: str, known: Container[str]) -> list[str]:
 
 def ids_of_commit(subject: str, body: str, known: Container[str]) -> list[str]:
     """The cards whose work a commit is. Once its subject names one, a mention in passing in its body names none."""
-    in_subject, every = ids_in(subject, known), ids_in(f"{subject}\n{body}", known)
+    in_subject = ids_in(subject, known)
+    every = ids_in(f"{subject}\n{body}", known) if body else in_subject
     if len(every) == len(in_subject):
         return in_subject
     lists = (names for form in _DECLARATIONS for names in re.findall(form, body, re.IGNORECASE | re.MULTILINE))

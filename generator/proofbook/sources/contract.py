@@ -9,10 +9,10 @@ from proofbook.model.cards import Expectation
 from proofbook.sources.blocks import Line
 from proofbook.sources.frontmatter import keyword, pair, scalar
 
-_TITLE = re.compile(r"(?i)[\W\d_]*+evaluation contract[\W_]*+")
-_LABEL = re.compile(r"\*\*([^*]+)\*\*[:：]?")
+_TITLE = r"(?i)[\W\d_]*+evaluation contract[\W_]*+"
+_LABEL = r"\*\*([^*]+)\*\*[:：]?"
 _LISTS = ("expected_evidence", "scorer_focus", "builder_notes")
-_PROVES = re.compile(r"(?i)(?:AC[- ]?|(?<![\w.-]))(\d{1,4})\b(?![\w-]*:)")
+_PROVES = r"(?i)(?:AC[- ]?|(?<![\w.-]))(\d{1,4})\b(?![\w-]*:)"
 
 
 class Contract(Struct, frozen=True):
@@ -39,17 +39,17 @@ def read_contract(lines: Sequence[Line]) -> Contract:
 
 
 def _expectation(entry: dict[str, str]) -> Expectation:
-    proves = dict.fromkeys(int(number) for number in _PROVES.findall(entry.get("proves", "")))
+    proves = dict.fromkeys(int(number) for number in re.findall(_PROVES, entry.get("proves", "")))
     return Expectation(entry["kind"].strip("`").lower(), entry.get("target", ""), tuple(proves))
 
 
 def _contract_lines(lines: Sequence[Line]) -> Iterator[Line]:
     level = 0  # headings down to this level end the contract; 0 outside one
     for line in lines:
-        if line.kind != "fence" and _TITLE.fullmatch(line.text):
+        if line.kind != "fence" and re.fullmatch(_TITLE, line.text):
             level = max(line.level, 2)
         elif level:
-            label = _LABEL.fullmatch(line.text)
+            label = re.fullmatch(_LABEL, line.text)
             if 0 < line.level <= level or (label and keyword(label[1].rstrip(":：")) not in _LISTS):
                 level = 0
             else:

@@ -16,12 +16,12 @@ from proofbook.sources.wording import TICK, words_hash
 
 EMPTY = "(empty)"
 
-_NO_CRITERION = re.compile(r"(?i)\W*+(?:tbd|todo|none|n/a|待定|无)?\W*+|[(（].*[)）]|.*[:：]")
-_REFERENCES = re.compile(r"(?i)(?>(?:ac|[#,\s-])*)\d(?>(?:ac|[#\d,\s-])*)")  # `AC: 1, 2` under a task
-_ROW_LABEL = re.compile(rf"(?i)[*_`]*+(?:AC[-_ ]?|#)?\d[\d.]*+[a-z]?[*_`]*+|{TICK}")
-_PROGRESS_HEADER = re.compile(r"(?i)\W*(?:status|state|done|result|met|verified|状态|狀態|结果|完成)\W*")
-_LEAD = re.compile(r".{1,60}[:：][*_]?|([*_])[^*_]{1,60}\1")
-_NUMBERED_TITLE = re.compile(rf"(?i)[*_]*(?:(?:criterion )?\d[\d.]*[.):、]|{TICK})")
+_NO_CRITERION = r"(?i)\W*+(?:tbd|todo|none|n/a|待定|无)?\W*+|[(（].*[)）]|.*[:：]"
+_REFERENCES = r"(?i)(?>(?:ac|[#,\s-])*)\d(?>(?:ac|[#\d,\s-])*)"  # `AC: 1, 2` under a task
+_ROW_LABEL = rf"(?i)[*_`]*+(?:AC[-_ ]?|#)?\d[\d.]*+[a-z]?[*_`]*+|{TICK}"
+_PROGRESS_HEADER = r"(?i)\W*(?:status|state|done|result|met|verified|状态|狀態|结果|完成)\W*"
+_LEAD = r".{1,60}[:：][*_]?|([*_])[^*_]{1,60}\1"
+_NUMBERED_TITLE = rf"(?i)[*_]*(?:(?:criterion )?\d[\d.]*[.):、]|{TICK})"
 _DONE_WHEN = re.compile(r"(?i)\W*(?:(?:it|this)(?: is|'s) )?done when\b")
 _HASH_NUMBER = re.compile(r"#(\d+)\s+")
 
@@ -72,7 +72,7 @@ class _Group(Struct):
     @property
     def is_criterion(self) -> bool:
         """If it has no items: `2. Empty keys are rejected` is, and `Example` or a template's unused `Errors` is not."""
-        if _NUMBERED_TITLE.match(self.name) or (self.has_text and labels.names_more_cases(self.name)):
+        if re.match(_NUMBERED_TITLE, self.name) or (self.has_text and labels.names_more_cases(self.name)):
             return True
         if self.level == LABEL_LEVEL or labels.is_like_aside(self.name):
             return False
@@ -155,7 +155,7 @@ class _Reader:
         if line.kind == "blank":
             self._after_gap = True
             return
-        if self._itemless and line.kind in ("text", "fence") and not _NO_CRITERION.fullmatch(line.text):
+        if self._itemless and line.kind in ("text", "fence") and not re.fullmatch(_NO_CRITERION, line.text):
             self._itemless.has_text |= not label_of(line.text, self._own)
         if line.kind == "heading" and not (self._open and self._open.form == "listed" and line.indent > 1):
             self._read_heading(line)
@@ -302,7 +302,7 @@ class _Reader:
             label = Label(lead, meaning_of(lead, self._own), "")
         if label and not label.rest and line.index in self._roles:
             label = structs.replace(label, meaning="criteria")
-        if label and label.meaning == "criteria" and not _REFERENCES.fullmatch(label.rest):
+        if label and label.meaning == "criteria" and not re.fullmatch(_REFERENCES, label.rest):
             self._read_criteria_label(label, line, in_list=item is not None and item.form == "listed")
         elif item:
             self._read_item(item, line)
@@ -324,7 +324,7 @@ class _Reader:
         self.promised |= not self._shut and bool(_DONE_WHEN.match(line.text))
         if not section or self._shut or section.in_passing:
             return
-        if lead := _LEAD.fullmatch(line.text):
+        if lead := re.fullmatch(_LEAD, line.text):
             self._doubt_prose(section, lead[0].strip("*_:： "))
         if section.takes == "all" and not section.among_notes and not line.text.startswith("<"):
             section.prose = section.prose or (None if lead else line)
@@ -341,7 +341,7 @@ class _Reader:
     def _ends_notes(self, line: Line) -> str:
         """Under a criteria heading, the words of a line that leads into another list after a list of notes."""
         section = self._section
-        if not (section and not section.labelled and self._after_notes and (found := _LEAD.fullmatch(line.text))):
+        if not (section and not section.labelled and self._after_notes and (found := re.fullmatch(_LEAD, line.text))):
             return ""
         return found[0].strip("*_:： ")
 
@@ -365,7 +365,7 @@ class _Reader:
         in_passing = among_notes and bare_name(label.name) == "criteria"
         indent = line.indent if in_list else -1
         self._begin(_Section(self._heading.level, labelled=True, indent=indent, in_passing=in_passing))
-        if self._section and not _NO_CRITERION.fullmatch(label.rest):
+        if self._section and not re.fullmatch(_NO_CRITERION, label.rest):
             item = items.item_of(label.rest) or items.ListItem("listed", label.rest)
             self._add(_Draft("listed", [item.text], self._section.group, line.indent))
 
@@ -416,7 +416,7 @@ class _Reader:
         if self._shut:
             return
         is_checkbox = "[" in line.text.removesuffix(item.text)
-        if (number := items.number_of(item.text)) and item.form == "listed":
+        if item.form == "listed" and (number := items.number_of(item.text)):
             self._numbered_outside.append((number, line))
         if self._cases_level and (is_checkbox or self._is_demand_beside(item)):
             self._unread_cases.append((self._cases_level, line))
@@ -442,9 +442,9 @@ class _Reader:
         if not section or self._shut or not (named or (self._rows_are_criteria and section.takes == "all")):
             self._extend(line)
         elif line.kind == "row" and any(line.cells):
-            progress = {place for place, name in enumerate(self._header) if _PROGRESS_HEADER.fullmatch(name)}
+            progress = {place for place, name in enumerate(self._header) if re.fullmatch(_PROGRESS_HEADER, name)}
             cells = [cell for place, cell in enumerate(line.cells) if cell and place not in progress]
-            words = cells[1:] if cells and _ROW_LABEL.fullmatch(cells[0]) else cells
+            words = cells[1:] if cells and re.fullmatch(_ROW_LABEL, cells[0]) else cells
             self._add(_Draft("listed", [" — ".join(words)], section.group))
             self._open = None
         else:

@@ -7,10 +7,10 @@ from msgspec import Struct
 _OPENING = re.compile(r"\s*---[ \t]*\n(?=(?>(?:[ \t]*+(?:#.*)?\n)*)[ \t]*+[\"']?[\w -]++[\"']?[:：])")
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[ \t]*$", re.MULTILINE)
 _MARKDOWN = re.compile(r"^(?:[-*+] \[.\] |\*\*|##+ .*\n++(?:[-*+]|\d+\.) )", re.MULTILINE)
-_FIRST_BREAK = re.compile(r"^(?:#|\*\*|[-*+] \[.\] |\n(?![a-z_]+:))", re.MULTILINE)
+_FIRST_BREAK = r"(?m)^(?:#|\*\*|[-*+] \[.\] |\n(?![a-z_]+:))"
 _PAIR = re.compile(r"[\"']?([\w -]++)[\"']?[:：](.*)")
 _QUOTED = re.compile(r"""(?:"((?>(?:[^"\\]|\\.)*))"|'((?>(?:[^']|'')*))')\s*+(?:#.*)?""")
-_FLOW_ITEM = re.compile(r"""\s*+("(?>(?:[^"\\]|\\.)*)"|'[^']*+'|[^,]+)""")
+_FLOW_ITEM = r"""\s*+("(?>(?:[^"\\]|\\.)*)"|'[^']*+'|[^,]+)"""
 _BLOCK_SIGN = re.compile(r"[|>][-+\d]{0,2}")
 
 
@@ -39,7 +39,7 @@ class Field(Struct, frozen=True):
         if not scalar(self.value) and self.below and self.below[0].startswith("-"):
             found = [line.removeprefix("-") for line in self.below]
         elif text.startswith("[") and text.endswith("]"):
-            found = _FLOW_ITEM.findall(text[1:-1])
+            found = re.findall(_FLOW_ITEM, text[1:-1])
         else:
             found = text.split(",") if commas else [text]
         return tuple(dict.fromkeys(filter(None, map(scalar, found))))
@@ -78,7 +78,7 @@ def split_front_matter(text: str) -> tuple[dict[str, list[Field]], str, int]:
     body_at = closing.end() + 1 if closing else end
     if not closing or _MARKDOWN.search(text, start, end):
         # Never closed: its keys still hold, and a later rule must not turn the criteria above it into front matter.
-        first_break = _FIRST_BREAK.search(text, start, end)
+        first_break = re.compile(_FIRST_BREAK).search(text, start, end)
         end = body_at = first_break.start() if first_break else end
     return _fields(text, start, end), text[body_at:], text.count("\n", 0, body_at)
 

@@ -22,10 +22,10 @@ _NUMBERED = re.compile(
     rf"(?P<mark>\*\*|__|\[)?{_NUMBER}\s*[:：.)—–]?(?:(?P<shut>\*\*|__|\])\s*[:：.—–]?)?\s*(?:-\s+)?", re.IGNORECASE
 )
 _SCENARIO = re.compile(rf"\W{{0,4}}(?:{words.SCENARIO}) ?(?P<number>[\d.]*)\** ?[:：]", re.IGNORECASE)
-_SENTENCE = re.compile(rf"(?:\*\*)?(?=[A-ZÉД])(?i:{words.GIVEN})\b|(?:WHEN|IF|WHILE|WHERE|THE)\b.*\bSHALL\b")
-_STEP = re.compile(
-    rf"\*\*(?:{words.GIVEN}|(?P<when>{words.WHEN})|(?P<then>{words.THEN})|(?P<more>and|but|(?:{words.AND})(?=:?\*)))\b",
-    re.IGNORECASE,
+_SENTENCE = rf"(?:\*\*)?(?=[A-ZÉД])(?i:{words.GIVEN})\b|(?:WHEN|IF|WHILE|WHERE|THE)\b.*\bSHALL\b"
+_STEP = (
+    rf"(?i)\*\*(?:{words.GIVEN}|(?P<when>{words.WHEN})|(?P<then>{words.THEN})"
+    rf"|(?P<more>and|but|(?:{words.AND})(?=:?\*)))\b"
 )
 
 
@@ -63,7 +63,7 @@ def is_scenario(title: str) -> bool:
 
 def is_requirement(text: str) -> bool:
     """A paragraph in Given/When/Then or EARS form."""
-    return _SENTENCE.match(text) is not None
+    return re.match(_SENTENCE, text) is not None
 
 
 def is_demand(text: str) -> bool:
@@ -78,10 +78,12 @@ def is_demand(text: str) -> bool:
 
 def is_next_step(text: str, earlier: list[str]) -> bool:
     """Whether a bullet such as `**THEN** …` goes on with the steps above it."""
-    step, first, last = _STEP.match(text), _STEP.match(earlier[0]), _STEP.search(earlier[-1])
+    if not text.startswith("**"):
+        return False
+    step, first, last = re.match(_STEP, text), re.match(_STEP, earlier[0]), re.search(_STEP, earlier[-1])
     if not (step and first and last):
         return False
-    has_outcome = any(found["then"] for line in earlier[-20:] for found in _STEP.finditer(line))
+    has_outcome = any(found["then"] for line in earlier[-20:] for found in re.finditer(_STEP, line))
     return bool(step["then"] or step["more"] or (step["when"] and not has_outcome))
 
 

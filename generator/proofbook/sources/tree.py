@@ -13,7 +13,7 @@ from proofbook.model.ids import is_id, is_key
 UNCATEGORIZED = "uncategorized"
 DEEPEST_FOLDER = 8
 
-_NO_SPECS = re.compile(
+_NO_SPECS = (
     r"(?:notes|evidence|screenshots|latest|failed-diagnostics|pre-evidence-backfill|node_modules)$"
     r"|cycle-|\d{4}-\d\d-\d\dT|\d{8}-\d{6}"
 )
@@ -70,7 +70,7 @@ class Tree:
                 self.folders.setdefault(name.upper(), []).append(TreeEntry(epic, name, child.path))
             elif depth == 0:
                 self._walk(child.path, name.encode(errors="replace").decode(), 1)
-            elif depth < DEEPEST_FOLDER and not child.is_symlink() and not _NO_SPECS.match(name):
+            elif depth < DEEPEST_FOLDER and not child.is_symlink() and not re.match(_NO_SPECS, name):
                 self._walk(child.path, epic, depth + 1)
 
     def _is_card(self, folder: os.DirEntry[str], depth: int) -> bool:

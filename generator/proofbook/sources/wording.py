@@ -10,14 +10,14 @@ from proofbook.sources.prose import CODE_SPAN
 TICK = r"(?:\[[ \xa0]?(?:[xXvV]|[^\w\s\]]\ufe0f?)?[ \xa0]?\](?!\()|[☐☑☒✅✔✓⬜□]\ufe0f?)"
 
 _MARKUP = re.compile(r"[\n`\\*_<]")
-_NESTED_MARK = re.compile(rf"(?<=\n) *+(?:(?:[-*+•]|\d{{1,3}}[.)]) ++(?:{TICK})?|(?:```|~~~)[\w`~]*+$)", re.MULTILINE)
-_LITERAL = re.compile(rf"{CODE_SPAN}|\\(?P<escaped>[!-/:-@\[-`{{-~])")
+_NESTED_MARK = rf"(?m)(?<=\n) *+(?:(?:[-*+•]|\d{{1,3}}[.)]) ++(?:{TICK})?|(?:```|~~~)[\w`~]*+$)"
+_LITERAL = rf"{CODE_SPAN}|\\(?P<escaped>[!-/:-@\[-`{{-~])"
 # Marks within a word or a path (`user_id`, `2*3`, `**/*.py`) are no emphasis.
-_EMPHASIS = re.compile(
+_EMPHASIS = (
     r"(?<![A-Za-z0-9*_/])(\*{1,3}+|_{1,3}+)(?![\s/])((?:(?!\1).|(?<=[A-Za-z0-9])\1(?=[A-Za-z0-9]))+?)"
     r"(?<![\s/])\1(?![A-Za-z0-9])"
 )
-_TAG = re.compile(r"</?(?:b|i|em|strong|code|kbd)>")
+_TAG = r"</?(?:b|i|em|strong|code|kbd)>"
 # Scripts that put no space between words may be wrapped anywhere.
 _UNSPACED = (("\u2014", "\u2026"), ("\u2e80", "\u9fff"), ("\uf900", "\ufaff"), ("\uff00", "\uffef"))
 # Noncharacters stand in for a literal `*` or `_` while emphasis is removed.
@@ -34,10 +34,11 @@ def words_hash(text: str) -> str:
 
 
 def _without_markup(text: str) -> str:
-    words = " ".join(_NESTED_MARK.sub("", text).split())
-    words = _TAG.sub("", _LITERAL.sub(lambda found: (found["code"] or found["escaped"]).translate(_HIDE), words))
+    words = " ".join(re.sub(_NESTED_MARK, "", text).split())
+    words = re.sub(_LITERAL, lambda found: (found["code"] or found["escaped"]).translate(_HIDE), words)
+    words = re.sub(_TAG, "", words)
     for _ in range(2):  # emphasis within emphasis
-        words = _EMPHASIS.sub(itemgetter(2), words)
+        words = re.sub(_EMPHASIS, itemgetter(2), words)
     return words.translate(_SHOW)
 
 

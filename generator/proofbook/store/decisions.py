@@ -26,8 +26,8 @@ _UNREADABLE = (msgspec.MsgspecError, ValueError, RecursionError)
 
 def read_decisions(folder: Path) -> list[SignOff]:
     """Oldest first."""
-    found = _listed(folder / LIST)
-    for path in sorted((folder / FOLDER).glob("*.json")) if os.path.isdir(folder / FOLDER) else ():
+    found = _listed(folder / LIST) if os.path.lexists(f"{folder}/{LIST}") else []
+    for path in sorted((folder / FOLDER).glob("*.json")) if os.path.isdir(f"{folder}/{FOLDER}") else ():
         try:
             found.append(msgspec.json.decode(files.read_bytes(path, MOST_BYTES).removeprefix(BOM_UTF8), type=SignOff))
         except _UNREADABLE as error:
@@ -58,8 +58,6 @@ def write_decision(folder: Path, decision: SignOff) -> None:
 
 
 def _listed(path: Path) -> list[SignOff]:
-    if not os.path.lexists(path):
-        return []
     found: list[SignOff] = []
     last: dict[str, list[SignOff]] = {}  # by record, the lines that no later one has followed
     # As bytes, since a line may have been cut within a character.

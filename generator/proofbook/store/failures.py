@@ -1,5 +1,6 @@
 """Failures that outlast their runs: in a local copy, or in the history of the branch."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,8 @@ from proofbook.store import records
 from proofbook.store.branches import Checkout
 from proofbook.store.recordings import FOLDER, MOST_BYTES
 
+_FOLDER = "failures"
+
 
 class KeptFailure(Struct, frozen=True):
     branch: str
@@ -32,6 +35,8 @@ class KeptFailure(Struct, frozen=True):
 
 
 def read_failures(layout: Layout, card: str) -> list[KeptFailure]:
+    if not os.path.isdir(f"{layout.cache}/{_FOLDER}"):
+        return []
     try:
         return msgspec.json.decode(files.read_bytes(path := _path(layout, card), MOST_BYTES), type=list[KeptFailure])
     except (FileNotFoundError, NotADirectoryError):
@@ -78,4 +83,4 @@ def _deleted(checkout: Checkout, folder: Path) -> Iterator[Recording]:
 
 
 def _path(layout: Layout, card: str) -> Path:
-    return layout.cache / "failures" / f"{digest(card.upper())}.json"
+    return layout.cache / _FOLDER / f"{digest(card.upper())}.json"

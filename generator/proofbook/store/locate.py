@@ -1,8 +1,9 @@
 """Where a cited path leads among a card's folders."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from os.path import join
 from pathlib import Path
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ _OUR_FOLDERS = tuple(
     f"{name}/"
     for name in ("failed-diagnostics", recordings.FOLDER, recordings.SHARDS, decisions.FOLDER, withheld.FOLDER)
 )
+_FROM_A_RUN = tuple(f"../{name}/" for name in EVIDENCE_FOLDERS)
 
 
 class Place(Struct, frozen=True):
@@ -36,17 +38,14 @@ class Locator:
     def __init__(self, store: CardStore) -> None:
         self._store, self._card = store, store.card
         self._exhibits: dict[Path, dict[str, Exhibit]] = {}
-        self._real = files.RealPaths().of
+        paths = files.RealPaths()
+        self._real, self._real_folder = paths.of, paths.of_folder
 
     def locate(self, cited: str, first: Run | None) -> Place:
         """Look in the given run, then the card's folder, then the newest earlier run that has the file."""
         if "\0" in cited:
             return Place(None, cited, fault="absent")
-        card_level = [] if self._is_shadowed(cited) else [self._card.folder]
-        earlier = [run for run in self._searched_runs if first is None or run.path != first.path]
-        old_tree = self._store.old_tree if self._reads_old else None
-        order: list[Run | Path | None] = [first, *card_level, *earlier, old_tree]
-        for where in filter(None, order):
+        for where in self._places_for(cited, first):
             if place := self._look(where, cited):
                 return place
         # Its run may have gone with a stash.
@@ -83,6 +82,15 @@ class Locator:
         is_whole = run.head is not None and run.head.version > 1
         return is_whole and was_left_out(run.path / exhibit.path, beside=run.path / records.NAME)
 
+    def _places_for(self, cited: str, first: Run | None) -> Iterator[Run | Path]:
+        if first:
+            yield first
+        if not self._is_shadowed(cited):
+            yield self._card.folder
+        yield from (run for run in self._searched_runs if first is None or run.path != first.path)
+        if self._reads_old:
+            yield self._store.old_tree
+
     def _is_shadowed(self, cited: str) -> bool:
         """Until it changes, such a file must not take the sealed one's place in the next run."""
         last = self._store.last_record
@@ -93,7 +101,7 @@ class Locator:
     @cached_property
     def _reads_old(self) -> bool:
         store = self._store
-        return not (store.own_runs and (self._card.folder / acmap.NAME).exists()) and store.old_tree.is_dir()
+        return os.path.isdir(store.old_tree) and not (store.own_runs and (self._card.folder / acmap.NAME).exists())
 
     @cached_property
     def _searched_runs(self) -> list[Run]:
@@ -103,14 +111,14 @@ class Locator:
         folder = where.path if isinstance(where, Run) else where
         record = self._store.record(where) if isinstance(where, Run) else None
         names = [cited]
-        if cited.startswith(tuple(f"../{name}/" for name in EVIDENCE_FOLDERS)):
+        if cited.startswith(_FROM_A_RUN):
             names.append(cited.removeprefix("../"))
         if record and cited in record.cited:
             names.append(record.cited[cited])
         for name in names:
             # `../evidence/x` from the card's folder would be the epic's, which is not what is meant.
-            if (isinstance(where, Run) or not name.startswith("../")) and os.path.lexists(path := folder / name):
-                return self._place(str(path), cited)
+            if (isinstance(where, Run) or not name.startswith("../")) and os.path.lexists(path := join(folder, name)):
+                return self._place(path, cited)
         if isinstance(where, Run):
             for exhibit in filter(None, map(self._sealed_in(where).get, names)):
                 if self.may_be_absent(where, exhibit):
@@ -123,7 +131,8 @@ class Locator:
 
     def _place(self, lexical: str, cited: str) -> Place:
         real = self._real(lexical)
-        home = next((home for home in self._homes if real.startswith(home + os.sep)), None)
+        homes = map(self._real_folder, map(str, (*self._store.parents, self._store.old_tree)))
+        home = next((home for home in homes if real.startswith(home + os.sep)), None)
         if home is None:
             return Place(None, cited, fault="outside")
         name = real[len(home) + 1 :].replace(os.sep, "/")
@@ -148,10 +157,6 @@ class Locator:
             absent = (exhibit for exhibit in noted if not os.path.lexists(run.path / exhibit.path))
             self._exhibits[run.path] = {exhibit.path: exhibit for exhibit in (*absent, *exhibits)}
         return self._exhibits[run.path]
-
-    @cached_property
-    def _homes(self) -> list[str]:
-        return [self._real(folder) for folder in (*self._store.parents, self._store.old_tree)]
 
     @cached_property
     def _spec_files(self) -> set[str]:

@@ -41,4 +41,5 @@ def write_note(folder: Path, withheld: Sequence[WithheldFile]) -> None:
 
 
 def _notes(folder: Path) -> list[Path]:
-    return sorted((folder / FOLDER).glob("[0-9][0-9][0-9]-??????.json"))
+    is_there = os.path.isdir(f"{folder}/{FOLDER}")  # seldom, and a glob is slow to find that
+    return sorted((folder / FOLDER).glob("[0-9][0-9][0-9]-??????.json")) if is_there else []
