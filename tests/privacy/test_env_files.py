@@ -18,6 +18,7 @@ KEY = "Hh7Gg6Ff5Dd4" + "Ss3Aa2Qq1Ww"
         (".env.local", f'export API_KEY = "{KEY}" # live\nAPI_KEY=\n', True),
         ("api/.env.test", f"API_KEY={KEY} # live", True),
         ("api/prod.env", f"DATABASE_URL='postgres://kim:{KEY}@db/till'", True),
+        (".env", f"FIRST={KEY[:5]}\nREST={KEY[5:]}\nAPI_KEY=${{FIRST}}$REST", True),
         (".env.example", f"API_KEY={KEY}", False),
         (".env.local.template", f"API_KEY={KEY}", False),
         (".env/pyvenv.cfg", f"API_KEY={KEY}", False),

@@ -42,6 +42,7 @@ def test_later_criteria_are_read_and_the_first_keeps_its_hash(text):
         (f"{AC}- one\n\nAlso, empty items should\nbe rejected.\n\n- two\n", 4),
         (f"{AC}- one\n\n**Important:** CRLF must be rejected.\n", 4),
         (f"{AC}Old tokens are rejected.\n\nValid tokens load.\n\nSee also:\n- the docs\n", 2),
+        (f"{AC}- one\n\n<ul>\n<li>two</li>\n</ul>\n", 5),
         (f"{AC}Old tokens are rejected.\n\n**Notes:**\n- the docs\n", 2),
         (f"---\ntitle: x\n---\n{AC}- one\n\n## Release criteria\n- [ ] two\n", 8),
     ],

@@ -40,7 +40,7 @@ _VISUAL = (
     r"(?i)\.(?:css|scss|sass|less|styl|html?|html\.\w+|jinja2?|hbs|ejs|njk|pug|haml|twig|liquid|blade\.php|cshtml|razor"
     r"|vue|svelte|astro|jsx|tsx|storyboard|xaml)$"
 )
-_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures|testdata)/|[._](?:test|spec)\.")
+_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|fixtures|testdata)/|(?:^|/)test_\w*\.py$|[._](?:test|spec)\.")
 
 
 def is_prose(path: str, project: str = "") -> bool:

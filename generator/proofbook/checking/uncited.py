@@ -91,9 +91,10 @@ def _unfinished(given: JudgeInput, rulings: Sequence[Ruling]) -> Iterator[Findin
         if not recording.asked:
             is_bad = not recording.reports and bool(log.summary and log.summary.failed)
         elif recording.missing_reports or recording.unreported or not (recording.succeeded or recording.failed_tests):
-            # Another command does not mend what failed after a clean report, or before a kill.
+            # Another command does not mend what failed after a clean report, or before a kill or a crash.
+            was_cut_short = recording.exit_code not in range(128) or bool(log.summary and not log.summary.tally)
             written = {name for later in whole for name in same_reports(later, recording)}
-            is_bad = bool(recording.reports) or recording.exit_code is None or not written.issuperset(recording.asked)
+            is_bad = bool(recording.reports) or was_cut_short or not written.issuperset(recording.asked)
         else:
             is_bad = False
             whole.append(recording)

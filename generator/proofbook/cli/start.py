@@ -45,6 +45,7 @@ def init_command(no_guard: bool, as_json: bool) -> int:
         say("Next, with your own test command in place of pytest:")
         say(f"  proofbook record {EXAMPLE_CARD} --ac 1 -- pytest")
         say(f"  proofbook attest {EXAMPLE_CARD}")
+        say("For a card of your own, name its criteria in tests (`test_ac1_…`), and run `proofbook verify -- pytest`.")
     else:
         say("`proofbook cards` lists the cards.")
     return 0

@@ -326,7 +326,11 @@ class _Reader:
             return
         if lead := re.fullmatch(_LEAD, line.text):
             self._doubt_prose(section, lead[0].strip("*_:： "))
-        if section.takes == "all" and not section.among_notes and not line.text.startswith("<"):
+        if section.takes != "all" or section.among_notes:
+            return
+        if re.search(r"(?i)<li[\s>]", line.text):
+            self.doubtful.append(line)
+        elif not line.text.startswith("<"):
             section.prose = section.prose or (None if lead else line)
             if not self._remarks or self._remarks[-1][-1].index != line.index - 1:
                 self._remarks.append([])

@@ -43,7 +43,8 @@ proofbook attest {EXAMPLE_CARD}
 ```
 
 For a card of your own, add a row to the backlog and write `features/<epic>/<ID>/spec.md`.
-Name the card's id in its commit messages, so that its review page shows the change.
+Put the card's id in your branch's name, and each criterion's number in a test's name, as in `test_ac1_rounds_up`.
+Then `proofbook verify -- pytest` does both steps.
 """
 
 

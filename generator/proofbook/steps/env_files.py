@@ -1,5 +1,6 @@
 """The secrets in a project's `.env` files. A command loads these by itself, so our environment does not show them."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,6 +20,7 @@ _SETTING = (
     r"(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*"
     r"""(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|(.*))"""
 )
+_VARIABLE = r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)"
 
 
 def env_file_secrets(repo: Repo) -> tuple[str, ...]:
@@ -39,9 +41,13 @@ def _settings(path: Path) -> Iterator[tuple[str, str]]:
         if path.is_file():
             with path.open(encoding="utf-8-sig", errors="replace") as stream:
                 text = stream.read(READ_BYTES)
+    known = dict(os.environ)
     for name, double, single, backticked, bare in re.findall(_SETTING, text):
         unescaped = re.sub(r"\\([\\\"$n])", lambda found: "\n" if found[1] == "n" else found[1], double)
-        readings = {double, unescaped, single, backticked, re.split(r"\s#", bare)[0], bare.partition("#")[0]}
+        usual = unescaped or single or backticked or re.split(r"\s#", bare)[0].strip()
+        # Cut, since each line can double the one before.
+        known[name] = re.sub(_VARIABLE, lambda found: known.get(found[1] or found[3]) or found[2] or "", usual)[:4096]
+        readings = {usual, known[name], double, bare.partition("#")[0]}
         yield from ((name, value) for value in readings if value)
 
 
