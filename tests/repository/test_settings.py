@@ -61,7 +61,7 @@ def answers(checkout):
         "before": history.last_commit_before(found, datetime(2099, 1, 1, tzinfo=UTC)),
         "commit": history.find_commits(found, [found.head[:9]]),
         "mainline": history.Mainline(found, BaseBranch(found)).name,
-        "staged": [(path, b"".join(blocks)) for path, blocks in staged_files(found, [found.top])],
+        "staged": [(path, b"".join(blocks)) for path, blocks in staged_files(found, lambda path: True)],
         "origin": (found.origin_url, found.push_urls()),
     }
 

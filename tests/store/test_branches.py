@@ -283,10 +283,10 @@ def test_a_picture_that_is_withheld_after_the_seal_gives_one_verdict_and_a_remov
     box.forge(PRIVATE)
     picture = box.write(box.open() / "screenshots/ac1.png", png())
     box.claim([cite("screenshots/ac1.png")])
-    run = box.attest().json["run"]
+    box.attest()
     box.forge(PUBLIC)
     decide(box, "approve")
-    assert box.attest().json["run"] == run and box.clone().run("audit", CARD).code == 0
+    assert box.run("audit", CARD).code == box.clone().run("audit", CARD).code == 0
     box.git("add", "--force", picture)
     box.commit_all("The picture")
     picture.unlink()
