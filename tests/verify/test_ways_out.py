@@ -4,22 +4,61 @@ import shutil
 
 import pytest
 
-from team import REFUND, TIP, verdicts
+from team import REFUND, TIP, rules, verdicts
 
 pytestmark = pytest.mark.slow
 
 
-def test_a_card_that_a_subject_only_mentions_is_explained_and_can_be_left_out(team):
-    team.branch("work", REFUND, "PAY-1: refunds, in time for TIP-1")
-    answer = team.verify()
+@pytest.mark.parametrize("mistake", ["mentioned", "marked done", "mistyped"])
+def test_a_card_that_is_in_play_by_mistake_leaves_as_the_warning_says(team, mistake):
+    backlog = (team.roll / "backlog.md").read_text()
+    team.branch("work", REFUND, "PAY-1: refunds" + ", in time for TIP-1" * (mistake == "mentioned"))
+    if mistake == "marked done":
+        team.write(".roll/backlog.md", backlog.replace("TIP-1 | Refunds | Todo", "TIP-1 | Refunds | Done"))
+    for _ in range(2):
+        answer = team.verify(*["TIP-1"] * (mistake == "mistyped"))
     assert verdicts(answer) == {"PAY-1": "pass", "TIP-1": "refused"}
-    assert f"TIP-1 is in play because a commit names it: {team.git('rev-parse', 'HEAD')[:9]}" in answer.err
-    assert "PAY-1 is in play" not in answer.err
+    (advice,) = (line for line in answer.err.splitlines() if "does not deliver" in line)
+    assert (team.git("rev-parse", "HEAD")[:9] in advice) == (mistake == "mentioned")
+    assert ("Done mark" in advice) == (mistake == "marked done")
     team.git("commit", "--quiet", "--amend", "--message", "PAY-1: refunds")
-    for run in team.folder("TIP-1").glob("2*"):
-        shutil.rmtree(run)
+    team.write(".roll/backlog.md", backlog)
+    for run in advice.rpartition(": ")[2].split():
+        shutil.rmtree(team.root / run)
     answer = team.verify()
     assert (answer.code, verdicts(answer)) == (0, {"PAY-1": "pass"})
+
+
+def leaves_on_a_persons_word(team):
+    answer = team.verify()
+    assert (answer.json["awaitsPerson"], rules(answer), verdicts(answer)) == (True, {"test-removed"}, {})
+    assert team.at_terminal("approve").code == 0
+    team.save("Approve")
+    assert team.verify().code == 0
+    team.merge(team.git("branch", "--show-current"))
+    assert team.verify().code == team.run("audit").code == 0
+
+
+@pytest.mark.parametrize("name", ["undo", "revert-12-TIP-1"])
+def test_a_merged_card_is_reverted_on_a_persons_word(team, name):
+    team.deliver("PAY-1", REFUND)
+    team.deliver("TIP-1", TIP)
+    team.git("switch", "--quiet", "--create", name)
+    team.git("revert", "--no-edit", "HEAD")
+    leaves_on_a_persons_word(team)
+
+
+@pytest.mark.parametrize("name", ["drop", "TIP-1-drop"])
+def test_a_merged_card_is_cut_on_a_persons_word(team, name):
+    team.deliver("PAY-1", REFUND)
+    team.deliver("TIP-1", TIP)
+    team.git("switch", "--quiet", "--create", name)
+    team.git("rm", "--quiet", *TIP)
+    team.save("Remove tips (TIP-1)")
+    assert "mark it Cut" in team.verify().err
+    backlog = team.roll / "backlog.md"
+    backlog.write_text(backlog.read_text().replace("TIP-1 | Refunds | Todo", "TIP-1 | Refunds | Cut"))
+    leaves_on_a_persons_word(team)
 
 
 @pytest.mark.parametrize("chosen_by", ["file", "word"])

@@ -9,6 +9,7 @@ from proofbook.checking.changed_tests import ChangedTests
 from proofbook.checking.code import Code, CodeTree
 from proofbook.checking.earlier_seals import EarlierSeal, read_seals
 from proofbook.checking.findings import finding, identity, listed
+from proofbook.checking.owntests import numbers_of
 from proofbook.checking.reviewers import Reviewers
 from proofbook.checking.work import Work
 from proofbook.git.base import BaseBranch
@@ -72,6 +73,25 @@ class EarlierCards:
             yield finding("regressed", card, tests=listed(tests), earlier=earlier)
         for key in keys:
             yield from self._removal_findings(key, card)
+
+    def proved_another(self, key: str, case: Case) -> bool:
+        """Whether a test that this branch renamed was another card's, under a name with the same number."""
+        edits = self.tests.since_fork
+        if not (edits and (defined := edits.defined_now(case))):
+            return False
+        owners = (self._owners_of_heirs.get((each, n), set()) for each in defined for n in numbers_of(case))
+        return any(cards and key not in cards for cards in owners)
+
+    @cached_property
+    def _owners_of_heirs(self) -> dict[tuple[object, int], set[str]]:
+        edits = self.tests.since_fork
+        owners: dict[tuple[object, int], set[str]] = defaultdict(set)
+        for key, seal in self.seals.items():
+            for test, _ in seal.tests:
+                for number in numbers_of(test.case):
+                    for heir in edits.heirs(test.case) if edits else ():
+                        owners[heir, number].add(key)
+        return owners
 
     def other_failures(self) -> list[Finding]:
         """Of a run on today's code that was recorded for no card, and so has no other place to be kept."""

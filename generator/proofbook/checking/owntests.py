@@ -40,12 +40,13 @@ class OwnTests:
         change: Change,
         recorded: FirstRecorded,
         writers: Callable[[Commit], Sequence[str]],
+        proved_another: Callable[[Case], bool],
         *,
         edited: Collection[str],
         takes_uncommitted: bool,
     ) -> None:
         """`edited` are the files with uncommitted work, whichever card's it is."""
-        self._repo, self._change, self._recorded = repo, change, recorded
+        self._repo, self._change, self._recorded, self._proved_another = repo, change, recorded, proved_another
         self._key, self._writers, self._edited, self._takes_uncommitted = key, writers, edited, takes_uncommitted
         self._changed = {file.path: file for file in change.files if file.status != "deleted"}
         self._by_suite: dict[tuple[str, str], str | None] = {}
@@ -112,7 +113,7 @@ class OwnTests:
             is_tied = card in first and len(first) > 1
             if not is_tied or self._change.unknown or (path and self._is_uncommitted(case, path)):
                 return first[0] == card
-        if path is None or self._is_by_another_card(case, path):
+        if path is None or self._is_by_another_card(case, path) or self._proved_another(case):
             return False
         return (self._takes_uncommitted and self._changed[path].uncommitted) or not self._is_uncommitted(case, path)
 
@@ -153,11 +154,11 @@ class OwnTests:
         theirs, _ = self._written_in(path)
         # A title that is put together as the test runs is known only by its number.
         is_spelt = not self._titles.get(path, frozenset()).isdisjoint(endings := _endings(case))
-        return not (theirs.titles.isdisjoint(endings) and (is_spelt or theirs.numbers.isdisjoint(_numbers_of(case))))
+        return not (theirs.titles.isdisjoint(endings) and (is_spelt or theirs.numbers.isdisjoint(numbers_of(case))))
 
     def _is_uncommitted(self, case: Case, path: str) -> bool:
         _, new = self._written_in(path)
-        return not (new.titles.isdisjoint(_endings(case)) and new.numbers.isdisjoint(_numbers_of(case)))
+        return not (new.titles.isdisjoint(_endings(case)) and new.numbers.isdisjoint(numbers_of(case)))
 
     def _written_in(self, path: str) -> tuple[_Written, _Written]:
         """By other cards' commits, and by no commit yet."""
@@ -182,7 +183,7 @@ def _apart(titles: frozenset[str], rest: frozenset[str]) -> _Written:
     return _Written(titles, _numbers_among(titles) - _numbers_among(rest))
 
 
-def _numbers_of(case: Case) -> list[int]:
+def numbers_of(case: Case) -> list[int]:
     groups = (text for text in case.properties if text.startswith(GROUP))
     return numbers_in(" ".join((*groups, case.suite, function_name(case))))
 

@@ -11,7 +11,7 @@ from proofbook.checking.citing import full_name
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.earlier_seals import EarlierSeal
 from proofbook.model.branch import CardOutcome, Citing, RemovedTest
-from proofbook.model.evidence import Recording
+from proofbook.model.evidence import PYTEST_REPORT, Recording
 from proofbook.model.tests import Case
 
 _MESSAGE_CHARACTERS = 600
@@ -110,6 +110,8 @@ class _Comparison:
             return unloaded, None
         if (edits := changed.since_fork) and (found := edits.successors(case, self._cases)):
             return found, None
+        # Once the branch has narrowed the runner's settings, a `-q` more or less must not explain the absence.
+        is_same_command |= prover is not None and _is_same_runner(prover, self._run) and changed.set_up_skips_more
         if not (is_same_command or case.suite in self._suites) or (edits and edits.fate(case).kind != "kept"):
             return (), None
         return self._renamed_before(seal, test, is_same_command and self._is_clean)
@@ -145,6 +147,13 @@ class _Comparison:
 def _told(test: Citing, failed: Case) -> str:
     message = failed.message[:_MESSAGE_CHARACTERS]
     return message if failed.name == test.case.name else f"{failed.name}: {message}"
+
+
+def _is_same_runner(one: Recording, other: Recording) -> bool:
+    """On the same tests, whatever their options and whatever starts them."""
+    first, second = ({word for word in _words(each) if not word.startswith("-")} for each in (one, other))
+    is_pytest = PYTEST_REPORT in one.asked and PYTEST_REPORT in other.asked
+    return one.scope == other.scope and (is_pytest or first <= second or second <= first)
 
 
 def _words(recording: Recording) -> list[str]:

@@ -1,5 +1,6 @@
 """The commits of a branch or a range, sorted among the cards."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -101,10 +102,16 @@ class Work:
 
     def named(self, commit: Commit) -> list[str]:
         """A card that had passed before is often mentioned, so only a subject names it."""
-        known = self._catalog.ids
-        in_subject = ids_in(commit.subject, known)
-        keys = ids_of_commit(commit.subject, commit.body, known)
+        in_subject = self._in_subject(commit)
+        keys = ids_of_commit(_less_reverted(commit.subject), _less_reverted(commit.body), self._catalog.ids)
         return [key for key in keys if key in in_subject or not self.had_passed(key)]
+
+    def _in_subject(self, commit: Commit) -> list[str]:
+        return [key for key in ids_in(_less_reverted(commit.subject), self._catalog.ids) if not self.is_withdrawn(key)]
+
+    def is_withdrawn(self, key: str) -> bool:
+        """It had passed, and is cut now. There is nothing to prove, so it is guarded as an earlier card."""
+        return self.cards[key].state == "cut" and self.had_passed(key)
 
     @cached_property
     def workers(self) -> list[str]:
@@ -114,15 +121,16 @@ class Work:
 
     @cached_property
     def in_name(self) -> list[str]:
-        known = self._catalog.ids
-        return ids_in(self.branch, known) if self.branch else []
+        if not self.branch or self.branch.lower().startswith(("revert-", "revert/")):
+            return []
+        return [key for key in ids_in(self.branch, self._catalog.ids) if not self.is_withdrawn(key)]
 
     @cached_property
     def subjects(self) -> set[str]:
         """The cards that the work is about: the first in its name, or else those that a commit names first."""
         if self.in_name:
             return set(self.in_name[:1])
-        firsts = ((commit, key) for commit in self.commits for key in ids_in(commit.subject, self._catalog.ids)[:1])
+        firsts = ((commit, key) for commit in self.commits for key in self._in_subject(commit)[:1])
         return {key for commit, key in firsts if self.changes_code(commit, key)}
 
     @cached_property
@@ -278,3 +286,8 @@ class Work:
     def _sealed_among(self, paths: Iterable[str]) -> set[str]:
         folders = (path.upper().split("/")[-3::-1] for path in paths if path.endswith(f"/{records.NAME}"))
         return {next((name for name in names if name in self.cards), "") for names in folders} - {""}
+
+
+def _less_reverted(message: str) -> str:
+    """To take a card's commit back is no work on that card."""
+    return re.sub(r'\b[Rr]evert:? ".*"', "", message) if "evert" in message else message

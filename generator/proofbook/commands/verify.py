@@ -7,8 +7,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from proofbook.checking.findings import finding, listed
-from proofbook.checking.status import CardStatus
-from proofbook.checking.work import Work
 from proofbook.errors import ProofbookError
 from proofbook.model.evidence import Recording
 from proofbook.model.verdict import Finding
@@ -21,6 +19,7 @@ from proofbook.steps.intake import Watch
 from proofbook.steps.offer import tell_of_held_documents
 from proofbook.steps.recording import RecordRequest, record_cards
 from proofbook.steps.snapshot import Snapshot
+from proofbook.steps.unwanted import ways_out_of_play
 
 
 class Verified(Struct, frozen=True):
@@ -58,26 +57,13 @@ def verify(before: Snapshot, card_ids: Sequence[str], invocation: Invocation, *,
     status = with_cards(project, work, statuses)
     if all(found.decider == "person" for found in status.findings) and (more := list(_faults(project, execution))):
         status = with_cards(project, work, statuses, more)
-    project.notices.warnings += _only_mentioned(project.work, [each for each in statuses if each.card not in named])
+    project.notices.warnings += ways_out_of_play(project.work, statuses)
     if not (execution.asked or execution.reports):
         project.notices.warn(
             "The command gave no test report, so no card was checked against it. Put {junit} where it takes the "
             "report's path, or name the report with --junit."
         )
     return Verified(status, execution, {each.status.card.id: each.file for each in attested})
-
-
-def _only_mentioned(work: Work, statuses: Sequence[CardStatus]) -> Iterator[str]:
-    """Why a card is in play that the branch may only have meant to mention."""
-    for status in statuses:
-        key, rulings = status.card.id.upper(), status.gate_judgement.criteria
-        is_untouched = rulings and all(ruling.status in ("missing", "needs-confirmation") for ruling in rulings)
-        if is_untouched and work.subjects and key in work.workers and key not in (*work.subjects, *work.in_name):
-            naming = listed([commit.hash[:9] for commit in work.commits if key in work.named(commit)])
-            yield (
-                f"{status.card.id} is in play because a commit names it: {naming}. If this branch does not deliver "
-                f"it, take the id out of that message, and delete the runs that it got here."
-            )
 
 
 def _faults(project: Snapshot, execution: Recording) -> Iterator[Finding]:

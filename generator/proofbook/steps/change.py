@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from proofbook import files
 from proofbook.checking import paths
 from proofbook.checking.changed_tests import ChangedTests
 from proofbook.checking.code import Code
+from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.history import History
 from proofbook.checking.merging import SealedWork
 from proofbook.checking.owntests import OwnTests
@@ -40,7 +42,7 @@ def change_of(card: Card, past: Past, code: Code) -> Change:
     last = work.store_of(card).last_record
     earlier = _before_the_branch(card, last, history, work)
     naming = {commit.hash for commit in history.here(card)}
-    on_branch = [commit for commit in work.commits if commit.hash in naming or key in work.cards_of[commit.hash]]
+    on_branch = list(_commits_of(key, naming, work))
     commits = [*earlier, *on_branch]
     pending = _pending(card, commits, last, past, code)
     differ = Differ(repo, code.tree.worktree.index, [path for path in _new_code(code) if path in pending])
@@ -65,6 +67,18 @@ def change_of(card: Card, past: Past, code: Code) -> Change:
     return replace(change, files=tuple(sorted((*shown, *named), key=lambda file: file.path)), shared=is_shared)
 
 
+def _commits_of(key: str, naming: Collection[str], work: Work) -> Iterator[Commit]:
+    """With later edits of its files under a finished card's id, which nobody would be asked to look at."""
+    touched: set[str] = set()
+    for commit in work.commits:
+        cards = work.cards_of[commit.hash]
+        if commit.hash in naming or key in cards:
+            touched.update(work.files.of(commit))
+            yield commit
+        elif cards and not touched.isdisjoint(work.files.of(commit)) and all(map(work.had_passed, cards)):
+            yield commit
+
+
 def with_all_uncommitted(change: Change, code: Code) -> Change:
     """For finding the card's tests. Whose an uncommitted test is goes by who records it first, not by a guess."""
     pending = _uncommitted(code) if code.tree.repo.exists else frozenset()
@@ -72,13 +86,28 @@ def with_all_uncommitted(change: Change, code: Code) -> Change:
     return replace(change, files=tuple(replace(f, uncommitted=f.path in pending) for _, f in sorted(every.items())))
 
 
-def own_tests(card: Card, past: Past, change: Change) -> OwnTests:
+def own_tests(card: Card, past: Past, change: Change, earlier: EarlierCards) -> OwnTests:
     """Uncommitted tests are left to the card in the branch's name, or else to one that the user named."""
     key, takers = card.id.upper(), past.work.in_name or past.named
-    leaves = (change.commits and takers and key not in takers) or _is_carried_along(key, past)
+    leaves = (change.commits and takers and key not in takers) or _is_carried_along(key, past) or _has_rival(key, past)
     repo, writers = past.history.repo, past.work.writers
     edited = past.history.tree.worktree.changed if repo.exists else frozenset()
-    return OwnTests(key, repo, change, past.first_recorded, writers, edited=edited, takes_uncommitted=not leaves)
+    proved = partial(earlier.proved_another, key)
+    return OwnTests(
+        key, repo, change, past.first_recorded, writers, proved, edited=edited, takes_uncommitted=not leaves
+    )
+
+
+def _has_rival(key: str, past: Past) -> bool:
+    """Whether a card that is still to be built has as good a claim to a new test. One test must not prove both."""
+    work = past.work
+
+    def claim(card: str) -> tuple[bool, ...]:
+        return card in work.in_name, card in past.named, card in work.workers[-1:]
+
+    others = {*work.in_name, *(card.id.upper() for card in past.cards)}.intersection(work.cards) - {key}
+    heads = (runs.newest_finished(work.store(other).runs) for other in others if claim(other) >= claim(key))
+    return any(not (run and (run.head is None or run.head.judgement.is_built)) for run in heads)
 
 
 def branch_change(project: Snapshot) -> Change:

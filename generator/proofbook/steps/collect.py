@@ -19,7 +19,7 @@ def collect_card(project: Snapshot, store: CardStore, past: Past, run_dir: Path 
     code = assess.code_of(project.tree, store, spec)
     change = change_of(store.card, past, code)
     evidence = Evidence(store, spec, run, code, project.repo, project.masker)
-    tests = own_tests(store.card, past, with_all_uncommitted(change, code))
+    tests = own_tests(store.card, past, with_all_uncommitted(change, code), project.branch.earlier)
     for other in store.elsewhere if run is None else ():
         branch = other.note.branch.removeprefix("refs/heads/") if other.note else ""
         project.notices.warn(

@@ -18,7 +18,7 @@ from proofbook.model.cards import Card
 from proofbook.model.change import Commit
 from proofbook.sources.roll.backlog import Backlog, parse_backlog
 from proofbook.steps.snapshot import Snapshot
-from proofbook.store import recordings, runs
+from proofbook.store import recordings, records, runs
 from proofbook.store.card import CardStore
 
 _RESTING = ("cut", "hold")
@@ -38,7 +38,8 @@ def work_in_play(project: Snapshot, named: Sequence[Card] = ()) -> InPlay:
             *_with_deleted_failure(project, work),
             *_marked_done(project, work, None),
         }
-        keys.update(key for key in begun - keys if not work.had_passed(key) or _has_failed_here(project, work, key))
+        begun = {key for key in begun - keys if not work.is_withdrawn(key)}
+        keys.update(key for key in begun if not work.had_passed(key) or _has_failed_here(project, work, key))
         keys.update(_untested(project, work) if base.is_own else ())
     keys.update(card.id.upper() for card in named)
     found = _in_play(work, keys)
@@ -174,8 +175,18 @@ def _untested(project: Snapshot, work: Work) -> set[str]:
         if store.card.state == "done":
             # What was done before proofbook came is history: all but the latest work, until a card is sealed.
             own = [commit for commit in own if commit.hash == latest or commit.time >= first_seal]
+        elif own and not run:
+            own = _since_reverted(project, store.card, own)
         doubtful[key] = own
     changed = CommitFiles(project.catalog, project.tree, [commit for own in doubtful.values() for commit in own])
     found = {key for key, own in doubtful.items() if any(changed.has_code(c, partial(work.card, key)) for c in own)}
     read_together(list(sealed.values()), history)
     return found | {key for key, seal in sealed.items() if seal.untested_files()}
+
+
+def _since_reverted(project: Snapshot, card: Card, commits: Sequence[Commit]) -> list[Commit]:
+    """A revert takes the card's seal away along with its work."""
+    repo, seals = project.repo, f"{project.base.name_of(card.folder)}/*/{records.NAME}"
+    last = repo.lines(*repo.from_top("--no-literal-pathspecs", "rev-list", "-1", repo.head, "--", seals), check=False)
+    undone = held_by(repo, last[0], [commit.hash for commit in commits]) if last else set()
+    return [commit for commit in commits if commit.hash not in undone]

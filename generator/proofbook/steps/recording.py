@@ -170,7 +170,7 @@ def _finish(
             head = next((run.head for run in store.own_runs if run.head), None)
             if not (len(past.cards) > 1 and head and head.judgement.is_built):
                 change = with_all_uncommitted(change, now)
-            tests = own_tests(card, past, change)
+            tests = own_tests(card, past, change, after.branch.earlier)
             namer = naming.Namer(card.id, known, criteria, tests.owns)
             before = BeforeCard(after.branch.earlier, after.work, change)
             if has_cases:

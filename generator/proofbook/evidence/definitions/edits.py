@@ -81,9 +81,16 @@ class DefinitionEdits:
                 found.append(WeakenedTest(old.path, name, fate.kind, was, fate.now))
         return sorted(found, key=lambda test: (test.kind != "deleted", test.kind != "skipped"))
 
+    def heirs(self, case: Case) -> set[Definition]:
+        """What an old test has become."""
+        return {heir for old in self._before.index.candidates(case) if (heir := self._follow(old)[1])}
+
+    def defined_now(self, case: Case) -> list[Definition]:
+        return self._after.index.candidates(case)
+
     def successors(self, case: Case, cases: Sequence[Case]) -> list[Case]:
         """The results of the same test among a new report's cases, under whatever name it has now."""
-        heirs = {heir for old in self._before.index.candidates(case) if (heir := self._follow(old)[1])}
+        heirs = self.heirs(case)
         found = self._cases_by_definition(cases) if heirs else {}
         results = [
             each for heir in sorted(heirs, key=lambda heir: (heir.path, heir.line)) for each in found.get(heir, ())
