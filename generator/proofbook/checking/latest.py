@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from proofbook.checking import attempts
 from proofbook.model.evidence import FRESH_REPORT, PRINTED_REPORT, PYTEST_REPORT, Examined, Failures, Recording
 from proofbook.model.tests import Case
+from proofbook.privacy.marks import MARK_OPENING
 
 TestKey = tuple[str, str, str]
 _Results = dict[TestKey, dict[str, tuple[str, Case]]]  # a report and its case, by recording, oldest first
@@ -13,6 +14,11 @@ _Results = dict[TestKey, dict[str, tuple[str, Case]]]  # a report and its case, 
 
 def key_of(case: Case) -> TestKey:
     return case.file, case.suite, case.name
+
+
+def is_masked(case: Case) -> bool:
+    """Whether other cases may have come to share its name, as those with two addresses or home folders do."""
+    return MARK_OPENING in case.name or "~" in case.name
 
 
 def same_reports(one: Recording, other: Recording | Failures) -> set[str]:
@@ -24,6 +30,8 @@ def same_reports(one: Recording, other: Recording | Failures) -> set[str]:
 
 def ran_same_test(later: Recording, earlier: Recording | Failures, case: Case, *, ran_fewer: bool) -> bool:
     """Whether the two mean one test by the case's names. `ran_fewer` is whether the later has fewer cases so named."""
+    if ran_fewer and is_masked(case):
+        return False
     if case.is_from_node and not case.file:
         # Node gives only a name, which tests in two files may share.
         is_same_place = same_reports(later, earlier) == set(earlier.asked) or (later.scope and earlier.scope)

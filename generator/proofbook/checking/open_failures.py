@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from proofbook.checking import attempts
 from proofbook.checking.before_card import BeforeCard
 from proofbook.checking.citing import by_name, function_name
-from proofbook.checking.latest import TestKey, key_of, ran_same_test
+from proofbook.checking.latest import TestKey, is_masked, key_of, ran_same_test
 from proofbook.checking.owntests import OwnTests, is_go
 from proofbook.model.evidence import Claim, Exhibit, FailedTest, Failures, Recording
 from proofbook.model.tests import Case
@@ -34,7 +34,7 @@ def with_results(
 
     `is_given` is whether the whole command answers for a criterion, which makes all its tests the card's.
     """
-    failed = {key_of(case): case for case in cases if case.outcome == "failed"}
+    failed = {(key_of(case), case.unmasked): case for case in cases if case.outcome == "failed"}
     if not (failed or recording.open_failures):
         return recording
     run, kept = RunResults(cases, tests), []
@@ -44,12 +44,12 @@ def with_results(
     def is_linked(case: Case) -> bool:
         return not cited.isdisjoint(by_name([case])) or tests.has_changed(case) or run.followed.is_in_changed_file(case)
 
-    again: dict[TestKey, FailedTest] = {}
+    again: dict[tuple[TestKey, str], FailedTest] = {}
     for earlier in recording.open_failures:
         left, is_rerun = [], recording.identity == earlier.identity
         for test in earlier.tests:
             is_same_place = ran_same_test(recording, earlier, test.case, ran_fewer=False)
-            if (key := key_of(test.case)) in failed and is_same_place:
+            if (key := (key_of(test.case), test.unmasked)) in failed and is_same_place:
                 again[key] = test
             elif run.clears(test, is_same_place=is_same_place, is_rerun=is_rerun, replaces=recording.replace):
                 continue
@@ -114,19 +114,19 @@ class RunResults:
         return FollowedTests(self._tests, self._cases)
 
     def entry(self, case: Case, before: FailedTest | None, *, is_own: bool) -> FailedTest:
-        test = before or FailedTest(case.name, case.suite, case.file)
+        test = before or FailedTest(case.name, case.suite, case.file, unmasked=case.unmasked)
         family, namesakes = self._families[_family_of(case)], sum(o != "skipped" for o in self._outcomes[key_of(case)])
         return replace(test, is_own=is_own or test.is_own, family=max(test.family, family), namesakes=namesakes)
 
     def clears(self, test: FailedTest, *, is_same_place: bool, is_rerun: bool, replaces: bool = False) -> bool:
         """`is_same_place` is whether a case of its name is that test, and `is_rerun` whether the command is its own."""
         case = test.case
-        same = self._outcomes[key_of(case)]
+        same, needed = self._results_of(test)
         is_whole = self._families[_family_of(case)] >= test.family
         if self.followed.leaves_early(test) or self.followed.was_emptied(test) or self.followed.lost_assertion(test):
             return False
         if is_same_place:
-            if same.count("passed") >= (test.namesakes if case.is_from_node else 1):
+            if same.count("passed") >= needed:
                 return True
             if any(case.stands_for(each) for each in self._one_of_each_group):
                 return True
@@ -141,6 +141,15 @@ class RunResults:
         if test.place:
             return self.followed.is_retired(test)
         return is_rerun and not self._outcomes[key_of(test.case)] and self._is_green
+
+    def _results_of(self, test: FailedTest) -> tuple[list[str], int]:
+        """The outcomes that may be its own, and how many of them must be passes."""
+        case, key = test.case, test.unmasked.partition(":")[0]
+        alike = [each for each in self._cases if key_of(each) == key_of(case)] if key else []
+        if alike and alike[0].unmasked.startswith(f"{key}:"):
+            return [each.outcome for each in alike if each.unmasked == test.unmasked], 1
+        # A supplied report has no digests, and a clone has another key.
+        return self._outcomes[key_of(case)], test.namesakes if case.is_from_node or is_masked(case) else 1
 
     @cached_property
     def _is_green(self) -> bool:

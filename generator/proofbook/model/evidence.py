@@ -129,10 +129,11 @@ class FailedTest(Struct, frozen=True, array_like=True, omit_defaults=True):
     is_owed: bool = False  # though not the card's, it may not go either, since it is not known to fail at the base
     assertions: tuple[str, ...] = ()  # a digest of each that could fail it
     comparisons: int = 0  # how many those made, over the rows of a table and in the file's other tests
+    unmasked: str = ""  # as its case's
 
     @property
     def case(self) -> Case:
-        return Case(self.name, "failed", self.suite, self.file)
+        return Case(self.name, "failed", self.suite, self.file, unmasked=self.unmasked)
 
 
 class Failures(Struct, frozen=True, omit_defaults=True):

@@ -25,6 +25,7 @@ class Case(Struct, frozen=True, omit_defaults=True, gc=False):
     properties: tuple[str, ...] = ()  # `name=value`, and tags
     attachments: tuple[str, ...] = ()  # paths as the report gives them
     placeholder: Placeholder = ""  # no test, but a file that did not load, or a fault round the tests such as a hook's
+    unmasked: str = ""  # while it is recorded, if its name is masked: which key was used, `:`, and a keyed digest
 
     # These go by the suite's name, which the cases of older records have too.
     @property

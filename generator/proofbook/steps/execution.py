@@ -126,7 +126,7 @@ def execute(
             else Watch(report, is_supplied=not command)
             for report in asked
         ]
-        intake = Intake(Path(folder), name, masker, layout.root, announced.started)
+        intake = Intake(Path(folder), name, masker, layout.root, announced.started, lambda: local_key(layout))
         printed = PrintedReport()
         with intake.log.open("wb") as log:
             screens = (

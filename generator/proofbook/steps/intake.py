@@ -1,15 +1,19 @@
 """The files of a command that was run: which ones it wrote, and their masked copies on the way into a run."""
 
 import glob
+import hmac
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.checking.citing import shortest_names
 from proofbook.checking.findings import listed
+from proofbook.checking.latest import is_masked
 from proofbook.errors import shown_path
 from proofbook.evidence import combined
 from proofbook.evidence.cases import without_passes
@@ -51,7 +55,11 @@ class Watch:
 class Intake:
     """A command's files, masked and laid out in `folder` as they will be in a run."""
 
-    def __init__(self, folder: Path, name: str, masker: Masker, root: Path, started: datetime) -> None:
+    def __init__(
+        self, folder: Path, name: str, masker: Masker, root: Path, started: datetime, key: Callable[[], bytes]
+    ) -> None:
+        """`key` gives the one that never leaves this machine."""
+        self._key = key
         self.folder, self._name, self._masker, self._root, self._started = folder, name, masker, root, started
         self.log_name = log_name(name)
         self.log = folder / self.log_name
@@ -104,12 +112,30 @@ class Intake:
             self._combine(masked)
         else:
             self.reports = dict(zip(copies, masked, strict=True))
+        self._tell_apart([case for report in reports for case in report.cases])
         cited = iter([name for cases in self.reports.values() for name in shortest_names(cases)])
         for report in reports:
             for case in report.cases:
                 self._attach(report, case, next(cited, case.name))
         if self._lost:
             self.warnings.append(f"These attachments are absent, or lie outside the project: {listed(self._lost)}.")
+
+    def _tell_apart(self, originals: Sequence[Case]) -> None:
+        """Masking may give several cases one name, and one's pass must not clear another's failure."""
+        kept = [case for cases in self.reports.values() for case in cases]
+        if len(kept) != len(originals) or not any(map(is_masked, kept)):
+            return
+        key, names = self._key(), (case.name for case in originals)
+
+        def digest(text: str) -> str:
+            return hmac.new(key, text.encode(errors="replace"), "sha256").hexdigest()[:8]
+
+        for path, cases in self.reports.items():
+            pairs = zip(cases, names, strict=False)
+            self.reports[path] = tuple(
+                replace(case, unmasked=f"{digest('')}:{digest(name)}") if is_masked(case) else case
+                for case, name in pairs
+            )
 
     def _read(self, path: Path, watch: Watch) -> Examined | None:
         """A report, whole or broken. A whole file of another kind is passed over."""

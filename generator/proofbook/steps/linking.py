@@ -78,11 +78,11 @@ def with_tests(
         named += [replace(test, suite=suites[test.test]) for test in namer.named(cases, path, known, recorded=True)]
     # Failing and then passing on the same code is a retry too.
     code = recording.code_digest or None
-    failed = {name for r in store.recordings if r.code_digest == code for name in r.failed_tests}
-    failed.update(test.name for each in recording.open_failures if each.code_digest == code for test in each.tests)
+    failed = {(name, "") for r in store.recordings if r.code_digest == code for name in r.failed_tests}
+    failed.update((t.name, t.unmasked) for f in recording.open_failures if f.code_digest == code for t in f.tests)
     ran = [case for cases in execution.intake.reports.values() for case in cases]
     passed = (case for case in ran if case.outcome == "passed")
-    flaky = (case.name for case in passed if case.name in failed or any(_is_retry(case, n) for n in execution.retried))
+    flaky = (c.name for c in passed if (c.name, c.unmasked) in failed or any(_is_retry(c, n) for n in execution.retried))
     is_given = _is_given(recording, store)
     empty = empty_tests(ran, tests) if is_given else ""
     recording = replace(recording, named=tuple(named), flaky=tuple(flaky), empty_tests=empty)
