@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from proofbook.model.change import CodeState
 from proofbook.model.dry_runs import is_dry_run
+from proofbook.model.reach import Reach
 from proofbook.model.tests import Case, Summary, Tally
 
 FRESH_REPORT = "{junit}"  # in a command, a report path of ours
@@ -130,6 +131,7 @@ class FailedTest(Struct, frozen=True, array_like=True, omit_defaults=True):
     assertions: tuple[str, ...] = ()  # a digest of each that could fail it
     comparisons: int = 0  # how many those made, over the rows of a table and in the file's other tests
     unmasked: str = ""  # as its case's
+    reach: Reach | None = None
 
     @property
     def case(self) -> Case:
