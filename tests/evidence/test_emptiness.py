@@ -2,7 +2,7 @@
 
 import pytest
 
-from proofbook.evidence.definitions.emptiness import cannot_fail
+from proofbook.evidence.definitions.emptiness import cannot_fail, hidden_by
 from proofbook.evidence.definitions.index import DefinitionIndex
 
 # file -> a test round `§`, bodies that check nothing, and bodies that may fail
@@ -169,3 +169,48 @@ def test_a_very_deep_expression_counts_and_breaks_nothing():
 )
 def test_a_test_that_swallows_every_failure_cannot_fail(source, is_empty):
     assert is_accused("test_a.py" if source.startswith("def") else "a.test.js", source) == is_empty
+
+
+ASYNC = "import unittest\nclass A(unittest.TestCase):\n    async def test_a(self):\n        assert await f()\n"
+BARE = ASYNC.replace("unittest.", "")
+
+
+@pytest.mark.parametrize(
+    ("source", "is_empty"),
+    [
+        (ASYNC, True),
+        (BARE.replace("import unittest", "from unittest import TestCase"), True),
+        (BARE.replace("import unittest", "from django.test import TestCase"), False),
+        (ASYNC.replace("import unittest", "from twisted.trial import unittest"), False),
+        (ASYNC.replace(".TestCase", ".IsolatedAsyncioTestCase"), False),
+        (ASYNC.replace("(unittest.TestCase)", ""), False),
+        (ASYNC.replace("TestCase", "TestCase, Mixin"), False),
+        (ASYNC.replace("TestCase", "TestCase, metaclass=Awaiting"), False),
+        (ASYNC.replace("    async", "    @run_it\n    async"), False),
+        (ASYNC + "    def run(self, result):\n        wait(self)\n", False),
+        (ASYNC + "    test_a = run_it(test_a)\n", False),
+        (ASYNC + "class B(A, unittest.IsolatedAsyncioTestCase):\n    pass\n", False),
+        ("def test_a():\n    return f() == 1", False),
+    ],
+)
+def test_an_async_test_cannot_fail_only_where_nothing_can_await_it(source, is_empty):
+    assert is_accused("test_a.py", source) == is_empty
+
+
+FIRST, SECOND = "def test_a():\n    assert f()\n", "def test_a():\n    assert g()\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "is_hidden"),
+    [
+        (FIRST + SECOND, True),
+        (FIRST + FIRST, False),
+        (FIRST + "test_b = test_a\n" + SECOND, False),
+        ("@register\n" + FIRST + SECOND, False),
+        ("if WINDOWS:\n    def test_a(): f()\nelse:\n    def test_a(): g()\n", False),
+        ("class TestA:\n    def test_a(self): f()\nclass TestB:\n    def test_a(self): g()\n", False),
+    ],
+)
+def test_a_test_is_hidden_only_by_a_namesake_that_surely_replaces_it(source, is_hidden):
+    tests = DefinitionIndex({"test_a.py": source.encode()}).in_file("test_a.py")
+    assert any(map(hidden_by, tests)) == is_hidden

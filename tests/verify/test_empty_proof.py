@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from harness import CARD, cite, junit_xml
-from team import PYTEST, REFUND, rules
+from team import PYTEST, REFUND, TIP, rules
 
 pytestmark = pytest.mark.slow
 
@@ -140,3 +140,28 @@ def test_a_runners_version_and_an_old_log_prove_nothing_but_another_file_may(box
         assert box.attest().rules == {"empty-proof"}
     box.run("record", CARD, "--ac", 1, "--", "cat", "till.py")
     assert box.attest().code == 0
+
+
+TIP_TEST = "def test_ac1_tenth(%s):\n        assert tip(40) == 4\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "told", "mend"),
+    [
+        (
+            "import unittest\nclass Tip(unittest.TestCase):\n    async " + TIP_TEST % "self",
+            "IsolatedAsyncioTestCase",
+            (".TestCase", ".IsolatedAsyncioTestCase"),
+        ),
+        (TIP_TEST % "" + (TIP_TEST % "").replace("4", "5"), "line 2, hidden by a later test", ("tenth", "small", 1)),
+    ],
+    ids=["async", "hidden"],
+)
+def test_a_python_test_whose_body_never_runs_proves_nothing_until_it_does(team, source, told, mend):
+    source = "from tip import tip\n" + source
+    team.branch("TIP-1", TIP | {"test_tip.py": source})
+    refused = team.verify()
+    assert rules(refused) == {"empty-proof"}
+    assert told in refused.json["cards"][0]["findings"][0]["message"]
+    team.save("TIP-1: let it run", {"test_tip.py": source.replace(*mend)})
+    assert team.verify().code == 0

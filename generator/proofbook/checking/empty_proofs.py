@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -102,17 +103,18 @@ class _Source:
         self._tests, self._may_define = tests, cache(tests.may_define)
         self._cited: CitedTests | None = None
 
-    def cannot_fail(self, case: Case) -> bool:
+    def named_if_empty(self, case: Case) -> str:
         if self._cited is None and self._may_define(function_name(case)):
             from proofbook.checking import cited_tests
 
             self._cited = cited_tests.CitedTests(self._tests)
-        return self._cited is not None and self._cited.cannot_fail(case)
+        return self._cited.named_if_empty(case) if self._cited else ""
 
 
 def _named_if_empty(cases: Sequence[Case], source: _Source) -> str:
     passed = [case for case in cases if case.outcome == "passed"]
-    return listed(list(dict.fromkeys(map(function_name, passed)))) if all(map(source.cannot_fail, passed)) else ""
+    names = list(takewhile(bool, map(source.named_if_empty, passed)))
+    return listed(list(dict.fromkeys(names))) if len(names) == len(passed) else ""
 
 
 def _is_empty(command: Sequence[str], output: Examined) -> bool:

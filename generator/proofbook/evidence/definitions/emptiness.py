@@ -36,6 +36,10 @@ _PASSES_HANDLERS = r"pytest\.|(?<!\.)\b(?:fail|raises|warns|done)\b|(?i:subtest)
 _CATCHES_ALL = r"catch\b|except\s*(?::|(?:Base)?Exception\b)"
 _SUPPRESSES_ALL = r"(?:contextlib\.)?suppress\((?:Base)?Exception\)"
 _QUIET = r"pass$|\.\.\.$|return;?$|print\(|console\.\w+\("
+# What a file may use to run its own coroutines.
+_MAY_AWAIT = (
+    r"def (?:run|_callTestMethod|__(?:init|call|new|getattr|class)\w*)\(|_testMethodName|iscoroutine|setattr\(cls"
+)
 _HOOK = (
     r"(?i)^(?:async_?|test\.?|class|onetime)?(?:set_?up|tear_?down|before|after|around|init|cleanup|dispose)"
     r"|^(?:let|subject)!"
@@ -51,8 +55,37 @@ def has_empty_body(test: Definition) -> bool:
     return not is_abstract and (Constants(test.file.bindings).fill(body) or _swallows_all(body, test.file))
 
 
+def is_never_awaited(test: Unit, file: Checks) -> bool:
+    """unittest's plain `TestCase` calls an `async def` test, drops the coroutine and reports a pass."""
+    group, outline = test.outer, file.outline
+    if not (group and outline.language is PYTHON and test.syntax.source.startswith("async")):
+        return False
+    classes = [group, *outline.bases(group)]
+    foreign = {name for each in classes for name in base_names(each)} - outline.classes.keys()
+    # Django, Twisted and others have a `TestCase`, or even a `unittest`, that does await.
+    source = file.bindings.imports.get("unittest" if "unittest" in foreign else "TestCase", "")
+    is_standard = source.startswith("from unittest ") or ("unittest" in foreign and not source)
+    is_plain = foreign - {"unittest"} == {"TestCase"} and is_standard
+    if not is_plain or group.name in outline.inherited or re.search(_MAY_AWAIT, outline.root.source):
+        return False
+    return not any(marks(each.syntax) for each in (test, *classes))
+
+
+def hidden_by(test: Definition) -> Unit | None:
+    """An earlier test of the same name and another body, which Python forgets when it reads this one."""
+    unit, outline = test.unit, test.file.outline
+    if outline.language is not PYTHON or not outline.is_whole:
+        return None
+    namesakes = [each for each in outline.written if each.names == unit.names]
+    hidden = [each for each in namesakes if each.syntax.parent is unit.syntax.parent and each.shape != unit.shape]
+    # Any other use of the name, or a decorator, may have kept the first.
+    if not hidden or sum(each.text == unit.name for each in outline.root.walk()) > len(namesakes):
+        return None
+    return next((each for each in hidden if each.is_test and not _is_wrapped(each, test.file)), None)
+
+
 def cannot_fail(test: Definition) -> bool:
-    if not has_empty_body(test):
+    if not (has_empty_body(test) or is_never_awaited(test.unit, test.file)):
         return False
     unit, file = test.unit, test.file
     groups = [*unit.chain[:-1], *(base for group in unit.chain[:-1] for base in file.outline.bases(group))]

@@ -58,6 +58,7 @@ class Outline:
         self.root = parse(source, language)
         self.package = ""
         self.units = list(self._units_in(self.root, None))
+        self.written = self.units  # with those that a later one of the same name replaces
         if language.last_wins:
             self.units = _without_replaced(self.units)
         self.tests = [unit for unit in self.units if unit.is_test]
