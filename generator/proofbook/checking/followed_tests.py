@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from msgspec.structs import replace
 
 from proofbook.checking.owntests import OwnTests
+from proofbook.evidence.definitions.doubles import Doubles
 from proofbook.evidence.definitions.emptiness import has_empty_body
 from proofbook.evidence.definitions.index import Definition, DefinitionIndex
 from proofbook.evidence.definitions.strength import Strength
@@ -43,6 +44,7 @@ class FollowedTests:
                 is_marked=each.skipped,
                 assertions=(forms := self._strength(each.file).assertions(each.unit)),
                 comparisons=self._strength(each.file).comparisons(each.unit, forms),
+                reach=self._strength(each.file).reach(each.unit, self._doubles.real(each)),
             )
             if each
             else test
@@ -64,10 +66,22 @@ class FollowedTests:
         return bool(found) and all(each.shape != test.shape and has_empty_body(each) for each in found)
 
     def lost_assertion(self, test: FailedTest) -> bool:
-        """Whether fewer assertions can fail it than when it failed."""
+        """Whether less can fail it than when it failed: fewer assertions or rows, or a double for the code."""
         # To take an assertion out of the card's own test may leave its file as the base has it.
         now = (self._every if test.is_own else self._changed).find(test.case) if test.assertions else None
-        return now is not None and self._strength(now.file).has_lost(now.unit, test.assertions, test.comparisons)
+        if now is None:
+            return self._is_patched_from_outside(test)
+        strength, was = self._strength(now.file), test.reach
+        if was and (
+            strength.reaches_less(now.unit, test.assertions, was) or self._doubles.replacing(now, was.subjects)
+        ):
+            return True
+        return strength.has_lost(now.unit, test.assertions, test.comparisons)
+
+    def _is_patched_from_outside(self, test: FailedTest) -> bool:
+        """A `conftest.py` that the card changed reaches tests whose files it has left alone."""
+        now = self._every.find(test.case) if test.reach and self._new_doubles.set_by_conftest else None
+        return bool(now and test.reach and self._new_doubles.replacing(now, test.reach.subjects))
 
     def ran_in_place(self, test: FailedTest) -> bool:
         """Whether its definition ran as many cases as before, as when a row of its table was corrected."""
@@ -94,6 +108,14 @@ class FollowedTests:
     @cached_property
     def _every(self) -> DefinitionIndex:
         return DefinitionIndex(self._tests.sources(changed_only=False))
+
+    @cached_property
+    def _doubles(self) -> Doubles:
+        return Doubles(self._every)
+
+    @cached_property
+    def _new_doubles(self) -> Doubles:
+        return Doubles(self._changed)
 
     @cached_property
     def _everywhere(self) -> defaultdict[str, list[Case]]:

@@ -12,6 +12,7 @@ from typing import Literal
 from proofbook.evidence.definitions.checks import Checks
 from proofbook.evidence.definitions.compare import Comparison
 from proofbook.evidence.definitions.difference import excerpt, shortened, support, was_and_now
+from proofbook.evidence.definitions.doubles import Doubles
 from proofbook.evidence.definitions.index import Definition
 from proofbook.evidence.definitions.languages import JAVA, KOTLIN, PYTHON, may_hold_tests
 from proofbook.evidence.definitions.outline import Unit, base_names
@@ -64,7 +65,7 @@ class DefinitionEdits:
     def far_reaching(self) -> set[str]:
         """A file of tests that did not change must be given too if it has one of these words."""
         has_new_module = bool(self._before.go.folders.keys() - self._after.go.folders.keys())
-        return {*self._shared.edited, *(["func"] if has_new_module else [])}
+        return {*self._shared.edited, *self._doubles[1].set_by_conftest, *(["func"] if has_new_module else [])}
 
     def fate(self, case: Case) -> Fate:
         """For a test that passed in the old version."""
@@ -112,6 +113,10 @@ class DefinitionEdits:
         return SharedHelpers(self._before, self._after)
 
     @cached_property
+    def _doubles(self) -> tuple[Doubles, Doubles]:
+        return Doubles(self._before.index), Doubles(self._after.index)
+
+    @cached_property
     def _unread(self) -> list[str]:
         """The files that we have no table for, or that do not parse."""
 
@@ -153,8 +158,18 @@ class DefinitionEdits:
             if helper := self._shared.used_by(old):
                 edit = Fate("edited", helper.path, helper.was, helper.now) if fate.kind == "kept" else fate
                 fate = replace(edit, state=_state(fate.state, helper.state))
+            if heir and fate.kind == "kept" and (patch := self._new_patch(old, heir)):
+                was = excerpt(next(iter(old.file.of_test(old.unit)), None))
+                fate = Fate("edited", heir.path, was, excerpt(patch), _state(digest([patch])))
             self._followed[old] = fate, heir
         return self._followed[old]
+
+    def _new_patch(self, old: Definition, new: Definition) -> Syntax | None:
+        """Set-up may be added, but for what replaces the function that the test checks."""
+        before, after = self._doubles
+        if after.patched_for(new) <= before.patched_for(old):
+            return None
+        return after.replacing(new, before.real(old))
 
     def _search(self, old: Definition) -> tuple[Fate, Definition | None]:
         namesakes = _as_collected(old, self._new_by_place.get(_place(old), []))

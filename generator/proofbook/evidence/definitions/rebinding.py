@@ -1,4 +1,4 @@
-"""Statements that put something else in the place of an assertion."""
+"""Statements that put something else in the place of an assertion or a function."""
 
 import re
 from collections.abc import Iterator
@@ -12,12 +12,21 @@ _MAY_REBIND = rf"(?:\.\w+|\])\s*=[^=>]|\b(?:{_SETTERS})\(".encode()
 
 def rebindings(bindings: Bindings) -> dict[str, Syntax]:
     """By the assertion's last name. One in any test counts, since it may outlast that test."""
-    root, found = bindings.outline.root, {}
-    for syntax in root.walk(lambda each: re.search(_MAY_REBIND, each.node.text or b"") is not None):
-        for path in _replaced_by(syntax, bindings):
-            if re.search(root.language.asserts, path):
-                found[path.rpartition(".")[2]] = syntax
-    return found
+    asserts = bindings.outline.language.asserts
+    found = ((path, syntax) for path, syntax in replacements(bindings) if re.search(asserts, path))
+    # What a decorator replaces is put back after its own test.
+    return {path.rpartition(".")[2]: each for path, each in found if not (each.parent and each.parent.kind == "mark")}
+
+
+def replacements(bindings: Bindings) -> Iterator[tuple[str, Syntax]]:
+    """The dotted name of all that the file may replace, each with the statement."""
+    for syntax in bindings.outline.root.walk(_may_rebind):
+        yield from ((path, syntax) for path in _replaced_by(syntax, bindings))
+
+
+def _may_rebind(syntax: Syntax) -> bool:
+    """A function's text leaves out its decorators."""
+    return syntax.kind in ("function", "class") or re.search(_MAY_REBIND, syntax.node.text or b"") is not None
 
 
 def _replaced_by(syntax: Syntax, bindings: Bindings) -> Iterator[str]:

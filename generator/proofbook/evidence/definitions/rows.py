@@ -11,6 +11,10 @@ from proofbook.evidence.definitions.languages import GO
 from proofbook.evidence.definitions.outline import Unit
 from proofbook.evidence.definitions.syntax import Syntax, arguments, dotted
 
+_LISTS_ROWS = r"(?:^|\.)(?:(?:List|Set|Stream)\.of|asList|vec|(?:list|array|set|map)Of)$"
+_KEEPS_ROWS = r"(?:^|\.)(?:enumerate|zip|sorted|reversed|items|entries|keys|values|iter|into_iter)$"
+_MOST_WRAPPERS = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Row:
@@ -32,6 +36,20 @@ class Rows:
             looped = (row for loop in loops for row in self._of_loop(loop))
             self._known[key] = [*looped, *(row for test in tests for row in self._of_test(test))]
         return self._known[key]
+
+    def size(self, table: Syntax) -> int | None:
+        """How many rows a loop over it has. None unless they are written out."""
+        for _ in range(_MOST_WRAPPERS):
+            table = literal(self._file.bindings.sole_value(table) or table)
+            if table.kind == "call" and re.search(_LISTS_ROWS, dotted(table)):
+                given = arguments(table)
+                return len(given) if all(map(_is_one_value, given)) else None
+            if table.kind == "call" and re.search(_KEEPS_ROWS, dotted(table)):
+                table = next(iter(arguments(table) or table.parts[0].parts), table)
+            elif table.kind in ("reference_expression", "array_creation_expression") and table.parts:
+                table = table.parts[-1]
+        is_whole = table.kind in ("list", "tuple") and not any(re.search("spread|splat", p.kind) for p in table.parts)
+        return len(table.parts) if is_whole else None
 
     def _of_loop(self, guard: Guard) -> Iterator[Row]:
         loop = guard.holder

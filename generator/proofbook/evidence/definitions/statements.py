@@ -43,6 +43,10 @@ def only_fails(syntax: Syntax) -> bool:
     return syntax.kind == "call" and syntax.is_statement and re.search(_FAILS, dotted(syntax)) is not None
 
 
+def fails_outright(check: Syntax) -> bool:
+    return only_fails(check) or check.kind == "throw" or (check.kind == "assert" and check.parts[0].source == "False")
+
+
 def is_skip(syntax: Syntax) -> bool:
     name = dotted(syntax)
     is_for_tests = name == "cfg" and [each.text for each in arguments(syntax)] == ["test"]
