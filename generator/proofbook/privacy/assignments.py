@@ -50,7 +50,12 @@ _ABOUT_A_SECRET = (
 )
 
 _HOLDER_ENDS = r"""</|\]\]>|"[,\]}]|"$|["'](?: [\w:-]{1,32}=["']|/?>)"""
-_OPENING = rf"(?:{LIST_START}|\(\r?\n[+-]?[ \t]*)?(?:[bruf@]|rb|br)?(?P<quote>{QUOTE})"
+# Calls that only change a string's type. Any other call may as well be given the name of a secret.
+_CONVERSION = (
+    r"(?:new )?(?:\w{1,32}\.){0,3}(?:\[\](?:byte|rune)|[Ss]tr(?:ing)?|bytes|bytearray|Some|Secret(?:Str|Bytes)"
+    r"|Buffer\.from|(?:Secret)?String::from|(?:UTF8|ASCII)\.GetBytes|TextEncoder\(\)\.encode)\("
+)
+_OPENING = rf"(?:{LIST_START}|\(\r?\n[+-]?[ \t]*|(?:{_CONVERSION}){{1,3}})?(?:[bruf@]|rb|br)?(?P<quote>{QUOTE})"
 _BARE = r"""(?x)(?>(?:
     [^\x00-\x20"'`<\\&,;\x7f\udce3\udcef]
   | \udce3(?!\udc80) | \udcef(?!\udcbc)                           # not Chinese punctuation
@@ -59,7 +64,7 @@ _BARE = r"""(?x)(?>(?:
   | [,;](?![\w\ .-]{1,64}[=:]|[\s"'\\\x1b]|$)                     # not the next field
 )*)"""
 
-_SURELY_CODE = r"[=:>|]|--|\(\)|(?:os|process|self|this|settings|config|secrets|env|var|args)\.[A-Za-z_]"
+_SURELY_CODE = r"[=:>|]|--|\(\)|\[\]\w+\(|(?:os|process|self|this|settings|config|secrets|env|var|args)\.[A-Za-z_]"
 _CALL_OR_LIST = r"[*&!(\[{-]*+(?>(?:[A-Za-z_]\w*+(?:\??\.|::|->)?)+)!?[(\[]|[(\[{](?:[A-Za-z_(]|$)"
 _PLAIN_CALL = r"[\w.:]+(?:[(\[][\w.()\[\]]*[)\]]|[(\[][a-z_.(]*)"
 _MEMBER = r"[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)+(?<!\d)[!?]?"

@@ -168,8 +168,11 @@ def _spellings(value: str) -> Iterator[bytes]:
         if line and (len(lines) == 1 or len(line) >= 2 * SHORTEST_VALUE):
             data = line.encode(errors="surrogateescape")
             yield from (data, quote_from_bytes(data, safe="").encode(), _encoded(html.escape(line)))
-            # JSON may or may not escape what is not ASCII, and Python prints bytes its own way.
-            yield from map(_encoded, (_in_json(line), json.dumps(line)[1:-1], repr(data)[2:-1]))
+            # JSON may or may not escape what is not ASCII.
+            yield from map(_encoded, (_in_json(line), json.dumps(line)[1:-1]))
+            # Python escapes text, as in a test's id, and bytes its own way. JSON then doubles the backslashes.
+            for escaped in (line.encode("unicode_escape").decode(), repr(data)[2:-1]):
+                yield from map(_encoded, (escaped, _in_json(escaped)))
             if len(data) >= SHORTEST_VALUE:
                 yield base64.b64encode(data).rstrip(b"=")
             # Within a longer text, as after a user's name in Basic authentication, it may start at any of three places.

@@ -11,19 +11,23 @@ from proofbook.privacy.marks import Secret
 from proofbook.privacy.shapes import is_random, is_wordy, looks_secret
 
 _FIELD = r"[ _-]?(?i:input|field|box|text(?:box|field)?|locator|element|here)"
-_BREAK = r"[ \t]*(?:\r?\n[-+]?[ \t]*)?"
+_NEXT_LINE = r"[ \t]*\r?\n[-+]?[ \t]*"
+_BREAK = rf"(?:{_NEXT_LINE}|[ \t]*)"
 # The rest of the label, selector or call that holds the name.
 _CLOSING = (
     rf"(?:[ *:]*{QUOTE}|/i?| \(\w+\)| (?i:confirmation|again))?"
     rf"(?:{QUOTE}|[ \])}}]|\[\d*\]|,[ {{]*exact(?:: true|=True))*"
 )
 _OR = r"(?:\|\|=?|\?\?=?|\?[:=]| or )"
+_TYPE = r"(?::? [\w?\[\]<>&'.*]+(?: \| \w+| str)?| ?\{[ a-z;]*\})"  # or the accessors of a C# property
+_CALLS = r"(?:(?:new |&|\[\])?[\w.:]+(?:\(\)\.\w+)?!?\()"
 _LINKS = (
     rf",{_BREAK}(?:\{{ ?target: \{{ ?)?(?:(?i:default\w*|fallback|with|value|text) ?[:=] ?)?",
     rf"(?:{_OR}|[{{ \t]|<-|->| (?:is|to|with|as) ){_BREAK}",
     rf"(?:{_BREAK}(?:\??\.|->)\w+(?:\(\d?\))?)*(?:\({_BREAK}(?:\|_?\| |\(\) [=-]> )?| = )",  # calls
-    r":? [\w?\[\]<>&'.*]+(?: \| \w+| str)? = (?:\w+\((?:default=)?)?",  # a type
+    rf"{_TYPE} = (?:{_CALLS}+(?:default=)?)?",
     rf"(?:: ?\w+ )?[:=] ?(?:[\w.\[\]()\"']+ ?{_OR}{_BREAK}|(?:new )?[\w.:]+\((?:default=|{QUOTE}\w+{QUOTE}, ?)?)",
+    rf"(?:{_TYPE} =|:| ?:?=>?)(?:(?: \\)?{_NEXT_LINE}|{_BREAK}(?:{_CALLS}+{_BREAK}|string\(\d+\) ))",
 )
 _CELL_BORDER = r"(?:\||\xe2\x94[\x82\x83]|\xe2\x95\x91|(?:</?\w+>[ \t]*)+)"
 _PLAIN_CELL = r"(?:[A-Za-z ]*\| *)?"  # a type, a user or a description between the name and its value
@@ -32,6 +36,8 @@ _IN_VALUE = r"""[^\x00-\x20"'`<\\|,;\x7f-\xff]"""
 
 # What follows the name, up to a value in quotes and up to one without them. The group is where it starts.
 TO_QUOTED = rf"(?:{_FIELD})?{_CLOSING}(?:{'|'.join(_LINKS)})([bru@]?{QUOTE})-?[^\s,;)\]}}-]"
+# In a diff, a string on a line of its own may have been replaced.
+TO_REPLACED = rf"{_CLOSING}{_TYPE}? ?[:=]\r?\n-.*\n\+[ \t]*([bru@]?{QUOTE})[^\s,;)\]}}-]"
 # Keeps `"pass","Package":` and the like, which a log may have on every line, from costing time.
 NO_KEY = r"""[^"'`\n]*(?:["'`](?:[^:]|$)|\n|$)"""
 TO_BARE = (
@@ -44,7 +50,7 @@ TO_SHELL_DEFAULT = rf"""(?:{QUOTE}? ?[:=] ?{QUOTE}?\$\{{\w+)?:[-=]{QUOTE}?([^\s"
 DECLARATION = rf"""\b(?:ENV|ARG|setenv|setx|set -[gxU]+)[ \t]+(\w*{NAME_END})[ \t]+{QUOTE}?([^\s"'`<\\]+)"""
 
 _GIVES = r"""(?xi) (?: \|\|=? | \?\?=? | \?[:=] | \bor | \b(?:default\w*|fallback|with)\ ?[:=] | \bwith
-  | (?:\.value|\])\ =
+  | (?:\.value|[\]}])\ = | =\ ?\\?\r?\n(?:-.*\n)?[-+]? | string\(\d+\)
   | \b(?:fill|type|type_?text|send_?keys|press_?sequentially|set_?(?:value|text)|unwrap_or|or_?else)\( )\s*$"""
 _SETTER = r"(?i)(?:env|environ\.\w+|env\.fetch|define|fill|type|put|set|header|property|default|variable)\(\s*[^(),]*$"
 _SHORT_COMMIT = r"[0-9a-f]{7,12}"

@@ -57,11 +57,15 @@ _IS = rf"(?:{QUOTE}\]?|\*\*)?{_SPACE}*(?:[:=]|%3[ADad]|\xef\xbc\x9a)"
 _TYPED = r": ?(?:str|string|String|&str|bytes|SecretStr) ="
 _VALUE_IS = rf"""{QUOTE}?,?[ \t]*(?:\r?\n[-+ \t]*)?{QUOTE}?(?i:value){QUOTE}?[ \t]*[:=][ \t]*"""
 _BLOCK = r": *[|>][+-]?\r?\n"
+_ANCHORED = r":(?: +(?:&[\w-]+|!!str))+ +"  # YAML
+_PRINTED_BY_PHP = r"(?::[\w:\\]+)?\] =(?:>|&gt;) "
 
 # A line whose value is on the next one.
 OPEN_ENDED = (
     rf"(?:name{QUOTE}?: *{QUOTE}?[\w.-]*{NAME_END}{QUOTE}?,?"
-    rf"""|{NAME_END}(?:: *[|>][+-]?|["'\])]+(?:,|\.\w+\()|["'\])]* ?(?:\|\||\?\?)))\s*$"""
+    rf"|^[-+]?[ \t]+\w*{NAME_END}:"  # indented, unlike a prompt
+    rf"""|{NAME_END}(?:: *[|>][+-]?|["'\])]+(?:,|\.\w+\(|=>)|["'\])]* ?(?:\|\||\?\?)"""
+    r"|(?::? \S+)? :?=(?: \\| (?:new )?\S*\()?))\s*$"
 )
 
 
@@ -182,6 +186,7 @@ _WHOLE = (
     _led("password", "(?:mysql|mariadb)(?:dump|admin)? ", rf"(?:[^\n|;]*? )?-p{_ARGUMENT}"),
     _led("password", "sshpass|(?:docker|podman|az|helm registry) login|mongosh", rf"{_OPTIONS}-p ?{_ARGUMENT}"),
     _led("password", "sqlcmd|bcp ", rf"{_OPTIONS}-P ?{_ARGUMENT}"),
+    _led("password", r"-(?:src|dest)?(?:store|key)pass[ \t]", rf"[ \t]*{_ARGUMENT}"),
     _led("password", "jdbc:oracle:", r"\w+:[\w$#]+/([^\s@]+)@"),
     _led("password", r"(?:auth=|BasicAuth)\([\"']", r"[^\"'\r\n]*[\"'], ?[\"']([^\"'\r\n]+)[\"']\)"),
     _led("password", "redis-cli", rf"{_OPTIONS}-a {_ARGUMENT}"),
@@ -190,11 +195,14 @@ _WHOLE = (
     # Secret by name
     _named(rf"{NAME_END}{_IS}", rf"{_NAME}(?:{_TYPED}|{_IS}(?:[=>]|&gt;)?=?(?:\*\* )?){_SPACE}*"),
     _named(rf"{NAME_END}{_BLOCK}", rf"{_NAME}{_BLOCK}[-+]?[ \t]+"),
+    _named(rf"{NAME_END}{_ANCHORED}", rf"{_NAME}{_ANCHORED}"),
+    _named(rf"{NAME_END}{_PRINTED_BY_PHP}", rf"\[{_NAME}{_PRINTED_BY_PHP}"),
     _named(rf"{NAME_END}{_VALUE_IS}", rf"{_NAME}{_VALUE_IS}"),
     _named(rf"--[\w-]*{NAME_END}(?:[ \t]|{QUOTE},)", rf"(--[\w-]*{NAME_END})(?:[ \t]+|{QUOTE}, ?)"),
     _named(r"[?&;](?:key|sig|code)=", r"[?&;](key|sig|code)="),
     _named(rf"{NAME_END}>[^\s<]", rf"<([\w:.-]*{NAME_END})>([^\r\n<]+)</", read_element),
     _beside(neighbours.TO_QUOTED, neighbours.read_quoted, neighbours.NO_KEY),
+    _beside(neighbours.TO_REPLACED, neighbours.read_quoted),
     _beside(neighbours.TO_BARE, neighbours.read_bare),
     _beside(neighbours.TO_SHELL_DEFAULT, neighbours.read_declared),
     _named(r"(?:ENV|ARG|setenv|setx|set -[gxU]+)[ \t]", neighbours.DECLARATION, neighbours.read_declared),

@@ -20,7 +20,7 @@ _SENTENCE_WORDS = """
 # What a setting, a type or a report has after the name of a secret.
 _OTHER_WORDS = """
     null nil none undefined true false yes no on off ok nan empty unset unknown default auto always never str string
-    bytes int integer number bool boolean any object text char varchar optional dict list self this valid correct
+    bytes int integer number bool boolean any object text char varchar optional dict list array self this valid correct
     revoked changed updated reset accepted rejected denied failed failure passed skipped success successful error
     enabled disabled configured provided present found hidden masked filtered removed omitted secure encrypted
     hashed read write inherit include omit same-origin new value name option flag argument parameter bearer basic
