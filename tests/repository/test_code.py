@@ -22,6 +22,7 @@ HIDING_FILTER = (
     f"git config filter.strip.clean 'sed /^DEBUG/d'; echo '*.py filter=strip' > .gitattributes; {COMMIT}; "
     "echo DEBUG=0 >> src/cart.py; git add -A"
 )
+SCRIPT = "echo '#!/bin/sh' > add"
 CONFLICT = (
     f"git switch -qc other; echo A > till.py; {COMMIT}; git switch -q main; echo B > till.py; {COMMIT}; "
     "git merge other || true"
@@ -40,6 +41,11 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 4
         ("echo > new.sh", "chmod +x new.sh", "new.sh"),
         ("true", "echo no > prompts/system.md", "prompts/system.md"),
         ("true", "echo > docs/conf.py", "docs/conf.py"),
+        (f"echo 1 > docs/api.json; {COMMIT}", "echo 2 > docs/api.json", "docs/api.json"),
+        ("true", f"echo 1 > docs/api.yaml; {COMMIT}", "docs/api.yaml"),
+        (SCRIPT, "echo true >> add", "add"),
+        (SCRIPT, "rm add", "add"),
+        ("true", "echo true > add; chmod +x add", "add"),
         ("true", "echo > src/test-results/view.py", "src/test-results/view.py"),
         ("true", "echo '<testsuite></testsuite>' > tests/fixtures/report.xml", "tests/fixtures/report.xml"),
         ("true", "echo /src/ >> .gitignore", ".gitignore"),
@@ -91,7 +97,7 @@ def test_a_change_of_code_is_seen_and_named(checkout, setup, change, named):
 @pytest.mark.parametrize(
     ("setup", "change"),
     [
-        ("true", f"echo more | tee -a README.md CHANGELOG.md docs/guide.md docs/api.yaml src/README.md; {COMMIT}"),
+        ("true", f"echo more | tee -a README.md CHANGELOG.md docs/guide.md docs/a.svg src/README.md; {COMMIT}"),
         ("true", "echo | tee notes.txt review.html r.xml; mkdir ignored; echo > ignored/a.py"),
         (
             "true",
@@ -101,6 +107,8 @@ def test_a_change_of_code_is_seen_and_named(checkout, setup, change, named):
         ("true", f'echo \'<meta name="generator" content="proofbook">\' > review.html; {COMMIT}'),
         ("true", 'mkdir out; echo > out/a.js; echo \'{"files": {"a.js": ""}}\' > out/.proofbook-manifest.json'),
         ("true", "git worktree add -q inside"),
+        ("true", "echo > docs/draft.json; echo words > notes; printf 'ELF\\0' > app; chmod +x app; mkfifo pipe"),
+        (f"{SCRIPT}; echo 1 > docs/api.json", COMMIT),
         (f"ln -sf docs/guide.md README.md; {COMMIT}", "echo > docs/guide.md"),
         (f"{CONFLICT}; echo C > till.py", COMMIT),
         ("true", "touch src/cart.py; git update-index --assume-unchanged src/cart.py check.sh current"),
@@ -124,6 +132,27 @@ def test_honest_work_stays_fresh(checkout, setup, change):
     checkout.sh(setup)
     checkout.record()
     checkout.sh(change)
+    assert checkout.changed() == []
+
+
+@pytest.mark.parametrize("commit_is_known", [True, False])
+def test_a_state_of_format_2_is_compared_without_data_in_docs_and_scripts(checkout, commit_is_known):
+    checkout.sh(f"echo 1 > docs/api.json; {COMMIT}; echo 2 > docs/api.json; {SCRIPT}")
+    taken = checkout.tree().code(documents_count=False, by_products=(), is_former=True).now
+    assert (taken.edits, list(taken.extras)) == ({}, ["add"])
+    state = msgspec.structs.replace(taken, format=2, commit=taken.commit if commit_is_known else "1" * 40)
+    checkout.sh("echo 3 > docs/api.json; echo true >> add")
+    assert checkout.changed(state) == []
+    checkout.sh(EDIT)
+    assert checkout.changed(state)
+
+
+def test_a_script_that_a_command_writes_may_go_but_not_be_edited(checkout):
+    checkout.record(SCRIPT)
+    assert checkout.changed() == []
+    checkout.sh("echo true >> add")
+    assert checkout.changed() == ["add"]
+    checkout.sh("rm add")
     assert checkout.changed() == []
 
 

@@ -4,7 +4,7 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from proofbook.checking import first_format, paths
@@ -17,7 +17,7 @@ from proofbook.git.worktree import WorkTree, as_stored, digest_of
 from proofbook.model.change import CodeState
 from proofbook.privacy.masking import Masker
 
-FORMAT = 2
+FORMAT = 3
 MOST_EDIT_BYTES = 2400  # a state is stored several times in each run
 MOST_BY_PRODUCT_BYTES = 1200
 
@@ -34,8 +34,9 @@ def may_be_by_product(path: str) -> bool:
 class Code:
     """The working tree, less what is not code for this card."""
 
-    def __init__(self, tree: "CodeTree", documents_count: bool, by_products: frozenset[str]) -> None:
-        self.tree = tree
+    def __init__(self, tree: "CodeTree", documents_count: bool, by_products: frozenset[str], is_former: bool) -> None:
+        """`is_former` is for states before format 3, which held neither data among prose nor scripts with no suffix."""
+        self.tree, self._is_former = tree, is_former
         self._repo, self._wanted, self._tree = tree.repo, tree.is_project_path, tree.worktree
         self.documents_count = documents_count
         self._ignored = paths.matching(tree.code_ignore)
@@ -44,10 +45,20 @@ class Code:
 
     def counts(self, path: str) -> bool:
         """Whether the file is code if git tracks it."""
+        return not self._is_left_out(path) and self._is_more_than_prose(path)
+
+    def watches(self, path: str) -> bool:
+        """Whether evidence depends on the file if git tracks it: on code, and on data that lies among prose."""
+        if self._is_left_out(path):
+            return False
+        return self._is_more_than_prose(path) or (not self._is_former and paths.is_data(path))
+
+    def _is_left_out(self, path: str) -> bool:
         if paths.is_derived(path) or self._ignored(path) or not self._wanted(path):
-            return False
-        if path.endswith(_REPORT_SUFFIXES) and self.is_by_product(path) and self._is_report(path):
-            return False
+            return True
+        return path.endswith(_REPORT_SUFFIXES) and self.is_by_product(path) and self._is_report(path)
+
+    def _is_more_than_prose(self, path: str) -> bool:
         if self.documents_count or not paths.is_prose(path, self._repo.prefix):
             return True
         return path in self._linked_from_code or bool(holder(path, self._linked_from_code))
@@ -76,10 +87,10 @@ class Code:
 
     def _is_read(self, path: str) -> bool:
         if path in self._tree.untracked:
-            return self.counts(path) and not paths.is_installed(path) and path not in self.tree.output
+            return self.watches(path) and not paths.is_installed(path) and path not in self.tree.output
         if self._tree.is_untracked_in_submodule(path):
-            return self.counts(path) and not paths.is_installed(path) and self._is_new_code(path)
-        return self.counts(path)
+            return self.watches(path) and not paths.is_installed(path) and self._is_new_code(path)
+        return self.watches(path)
 
     @cached_property
     def now(self) -> CodeState | None:
@@ -107,6 +118,10 @@ class Code:
         """The files that differ, or a folder where the state does not name its files."""
         if not self._repo.exists:
             return UNKNOWN_FILES if then and then.digest else ()
+        if then and then.digest and then.format < FORMAT and not self._is_former:
+            # A state is compared by the rules under which it was taken.
+            former = self.tree.code(documents_count=self.documents_count, by_products=self.by_products, is_former=True)
+            return former.changed_since(then)
         if then is None or (then.commit == self._repo.head and not then.folders and self._has_same_edits(then)):
             return ()
         for state, changed in self._compared:
@@ -128,7 +143,7 @@ class Code:
         for path, version in then.extras.items():
             if path in now and self._is_same(path, version, now[path]):
                 del now[path]  # committed as it was, so still what was tested
-            elif path in extras and not (may_be_by_product(path) or self._is_same(path, version, extras[path])):
+            elif path in extras and not (self._is_spare(path) or self._is_same(path, version, extras[path])):
                 regenerated.append(path)
         now_in, extras_in = _by_folder(now, then.folders), _by_folder(extras, then.folders)
         digests = {folder: self._digests(now_in[folder], extras_in[folder]) for folder in then.folders}
@@ -136,10 +151,13 @@ class Code:
         if self._tree.committed(then.commit) is not None:
             return regenerated + self._compare_files(then, now_in, folders)
         edited = [path for path in then.edits if not self._is_same(path, then.edits[path], now.get(path, ""))]
-        if known := [*regenerated, *folders, *filter(self.counts, edited)]:
+        if known := [*regenerated, *folders, *filter(self.watches, edited)]:
             return known
         as_then = {path: then.edits.get(path, version) for path, version in now_in[""].items()}
         return [] if self._has_digest(as_then, then.rest or then.digest) else None
+
+    def _is_spare(self, path: str) -> bool:
+        return may_be_by_product(path) and not self._is_script(path)
 
     def _compare_files(self, then: CodeState, now_in: Mapping[str, dict[str, str]], folders: list[str]) -> list[str]:
         before_in = _by_folder(self._files(then.commit, then.edits), then.folders)
@@ -151,7 +169,7 @@ class Code:
             before, now = before_in[folder], now_in[folder] if then.digest else as_stored(now_in[folder])
             for path in {path for path, _ in before.items() ^ now.items()}:
                 is_same = self._is_same(path, before.get(path, ""), now.get(path, ""))
-                if not is_same and self.counts(path) and path not in self.tree.output:
+                if not is_same and self.watches(path) and path not in self.tree.output:
                     changed.append(path)
         return changed
 
@@ -193,8 +211,11 @@ class Code:
         return {path: version for path, version in edits.items() if path not in extras}, extras
 
     def _is_new_code(self, path: str) -> bool:
-        is_code = paths.is_new_code(path) or path in self._tree.repositories
+        is_code = paths.is_new_code(path) or path in self._tree.repositories or self._is_script(path)
         return (is_code or (self.documents_count and paths.is_document(path))) and not self.is_by_product(path)
+
+    def _is_script(self, path: str) -> bool:
+        return not (self._is_former or paths.is_installed(path)) and self.tree.is_script(path)
 
     def _files(self, commit: str, edits: Mapping[str, str]) -> dict[str, str]:
         """With those that do not count, since it is quicker to take them out of a difference."""
@@ -205,7 +226,7 @@ class Code:
         return files
 
     def _digest(self, files: Mapping[str, str]) -> str:
-        return digest_of((path, files[path]) for path in filter(self.counts, files))
+        return digest_of((path, files[path]) for path in filter(self.watches, files))
 
     def _digests(self, code: Mapping[str, str], extras: Mapping[str, str]) -> tuple[str, str]:
         return self._digest(code)[:16], self._digest({**code, **extras})[:16]
@@ -230,10 +251,11 @@ class CodeTree:
         self.repo, self.is_project_path, self.masker, self.code_ignore = repo, is_project_path, masker, code_ignore
         self.worktree = WorkTree(repo, is_project_path)
         self.output = OwnOutput(repo.top)
-        self._views: dict[tuple[bool, frozenset[str]], Code] = {}
+        self.is_script = cache(lambda path: paths.is_script(repo.top, path))
+        self._views: dict[tuple[bool, frozenset[str], bool], Code] = {}
 
-    def code(self, *, documents_count: bool, by_products: Iterable[str]) -> Code:
-        key = documents_count, frozenset(by_products)
+    def code(self, *, documents_count: bool, by_products: Iterable[str], is_former: bool = False) -> Code:
+        key = documents_count, frozenset(by_products), is_former
         if key not in self._views:
             self._views[key] = Code(self, *key)
         return self._views[key]
@@ -253,7 +275,8 @@ def tested_state(
     untracked, top = after.worktree.untracked, after.repo.top
     created = untracked - before.tree.worktree.untracked
     reported = {real.relative_to(top).as_posix() for path in reports if (real := path.resolve()).is_relative_to(top)}
-    written = {path for path in changed & untracked if path in created or may_be_by_product(path)}
+    spare = {path for path in changed & untracked if may_be_by_product(path) and not after.is_script(path)}
+    written = spare | (changed & created)
     written |= {*filter(may_be_by_product, reported), *filter(before.is_by_product, changed)}
     # A file that each run rewrites would outdate each run. Once may be a person's edit; twice is not.
     rewritten = {path for path in changed - written if path in untracked or may_be_by_product(path)}
@@ -265,7 +288,7 @@ def tested_state(
     code = before.tree.code(documents_count=before.documents_count, by_products=before.by_products | made)
     removed = {path for path in found.keys() - left.keys() if before.is_by_product(path) and path not in untracked}
     edits = {**found, **{path: left[path] for path in taken & left.keys()}}
-    kept = {path: version for path, version in edits.items() if code.counts(path) and path not in removed}
+    kept = {path: version for path, version in edits.items() if code.watches(path) and path not in removed}
     return code.state(kept, made, created), sorted(map(before.tree.masker.mask, rewritten - habitual))
 
 

@@ -1,8 +1,11 @@
 """What a path in the repository is: source, prose, a visual surface, or a tool's litter."""
 
+import os
 import re
+import stat
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 # Every path of the tree is tried against these, so each is matched from one place and never searched for.
 _DOCUMENT_SUFFIXES = (".md", ".markdown", ".rst", ".adoc")
@@ -36,6 +39,9 @@ _PROSE_NAME = re.compile(
     r"(?:[-_.](?:[a-z]{2}(?:[-_][a-z]{2,4})?(?=\.)|mit|apache|bsd))?(?:\.(?:md|markdown|rst|adoc|txt))?",
     re.IGNORECASE,
 )
+_DATA_SUFFIXES = "json jsonc json5 jsonl ndjson yaml yml toml ini xml xsd wsdl raml avsc csv tsv"
+_DATA = tuple(f".{suffix}" for suffix in _DATA_SUFFIXES.split())
+_DRAWINGS = (".drawio.xml", ".excalidraw.json")
 _VISUAL = (
     r"(?i)\.(?:css|scss|sass|less|styl|html?|html\.\w+|jinja2?|hbs|ejs|njk|pug|haml|twig|liquid|blade\.php|cshtml|razor"
     r"|vue|svelte|astro|jsx|tsx|storyboard|xaml)$"
@@ -54,6 +60,24 @@ def is_prose(path: str, project: str = "") -> bool:
         return bool(found)
     # Further down, `prompts/security.md` or a fixture's README is what a program reads.
     return (found["stem"].isupper() or found["stem"].lower() == "readme") and not is_test(f"{folder}/")
+
+
+def is_data(path: str) -> bool:
+    """Whether a file has the suffix of a format that programs read."""
+    return path.lower().endswith(_DATA) and not path.lower().endswith(_DRAWINGS)
+
+
+def is_script(top: Path, path: str) -> bool:
+    """Whether a file with no suffix is a program in text. A compiled one is rebuilt at will, and is no source."""
+    file = top / path
+    if "." in file.name[1:] or not os.path.isfile(file):
+        return False
+    try:
+        with file.open("rb") as stream:
+            head = stream.read(1024)
+        return b"\0" not in head and (head.startswith(b"#!") or bool(file.stat().st_mode & stat.S_IXUSR))
+    except OSError:
+        return False
 
 
 def is_derived(path: str) -> bool:
