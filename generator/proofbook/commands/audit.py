@@ -8,6 +8,7 @@ from proofbook.checking.findings import finding, listed
 from proofbook.checking.history import History
 from proofbook.checking.merging import SealedWork
 from proofbook.checking.status import CardStatus
+from proofbook.model.cards import Card
 from proofbook.model.verdict import Finding
 from proofbook.steps.parallel import Progress
 from proofbook.steps.snapshot import Snapshot
@@ -23,7 +24,7 @@ class Audited(Struct, frozen=True):
     debt: str = ""
     exemption: str = ""
     unsealed: bool = False
-    is_card: bool = True  # False for the backlog itself
+    is_card: bool = True  # False for the backlog itself, and for a row that is only named
 
 
 def audit(project: Snapshot, card_ids: Sequence[str], progress: Progress | None = None) -> list[Audited]:
@@ -35,7 +36,14 @@ def audit(project: Snapshot, card_ids: Sequence[str], progress: Progress | None 
         name = project.layout.backlog.name
         unread = tuple(finding("backlog", name, error=problem) for problem in catalog.problems)
         audited.append(Audited(name, "", unread, catalog.problems, is_card=False))
-    return audited
+    unknown = (card for card in catalog.cards if card.state == "unknown" and card.status_text) if not card_ids else ()
+    return [*audited, *map(_not_understood, unknown)]
+
+
+def _not_understood(card: Card) -> Audited:
+    """Its status may be a team's own word for done. It may as well be `Draft`, so this fails nothing."""
+    error = f"Its status, `{card.status_text}`, is no known state, so it was not audited. If it is done, write `Done`."
+    return Audited(card.id, card.epic, cautions=(finding("backlog", card.id, error=error),), is_card=False)
 
 
 def _audited(status: CardStatus, history: History) -> Audited:

@@ -107,6 +107,12 @@ class Catalog:
 
     @cached_property
     def _backlog(self) -> Backlog:
+        """A row that has a folder or a file of its own is a card, whatever heading it stands under."""
+        read = self._as_read
+        return read.with_cards((*self._tree.folders, *self._tree.owner_files)) if read.aside else read
+
+    @cached_property
+    def _as_read(self) -> Backlog:
         if self.layout.backlog.exists():
             return read_backlog(self.layout.backlog)
         if Tree(str(self.layout.features), ()).folders:
@@ -116,7 +122,7 @@ class Catalog:
 
     @cached_property
     def _tree(self) -> Tree:
-        return Tree(str(self.layout.features), self._backlog.rows)
+        return Tree(str(self.layout.features), self._as_read.rows | self._as_read.aside)
 
     def _card(self, entry: CardEntry, source: CardSource) -> Card:
         folders = self._tree.folders.get(entry.id.upper())

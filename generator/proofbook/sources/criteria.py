@@ -11,6 +11,7 @@ from proofbook.model.cards import Criterion
 from proofbook.sources import items, labels
 from proofbook.sources.blocks import LABEL_LEVEL, Line
 from proofbook.sources.labels import Label, Meaning, OwnNames, bare_name, hints_at_criteria, label_of, meaning_of
+from proofbook.sources.numbering import Numbering
 from proofbook.sources.siblings import Role, Siblings
 from proofbook.sources.wording import TICK, words_hash
 
@@ -127,7 +128,9 @@ class _Reader:
         self._unread_cases: list[tuple[int, Line]] = []  # checkboxes that may be criteria, with their heading's level
         self._numbered_outside: list[tuple[int, Line]] = []  # items such as `AC4: …` that were passed over
         self._criteria_level = 2  # of the deepest heading that criteria stand under
-        self._heading_level = 0  # of the last criteria heading
+        self._heading_level = 0  # of the last criteria heading, or 2 for a label in the spec's top part
+        self._numbering = Numbering()
+        self._label_leads_list = False  # nothing but items has followed the last label
         self._title = ""  # of the heading or label above
         self._label = ""  # the last one under that heading
         self._section: _Section | None = None
@@ -166,6 +169,7 @@ class _Reader:
         elif line.kind == "rule":
             self._open = None
         elif line.kind == "fence":
+            self._label_leads_list &= self._open is not None
             self._read_fence(line)
         elif line.kind == "text" or self._section:
             self._read_text(line)
@@ -320,7 +324,7 @@ class _Reader:
 
     def _pass_over(self, line: Line) -> None:
         """A line of prose that is part of no criterion."""
-        section = self._section
+        section, self._label_leads_list = self._section, False
         self.promised |= not self._shut and bool(_DONE_WHEN.match(line.text))
         if not section or self._shut or section.in_passing:
             return
@@ -368,6 +372,9 @@ class _Reader:
         among_notes = meaning_of(self._heading.text, self._own) in ("aside", "tasks")
         in_passing = among_notes and bare_name(label.name) == "criteria"
         indent = line.indent if in_list else -1
+        self._label = ""
+        if not (self._section or in_passing) and self._heading.level <= 2:
+            self._heading_level = 2
         self._begin(_Section(self._heading.level, labelled=True, indent=indent, in_passing=in_passing))
         if self._section and not re.fullmatch(_NO_CRITERION, label.rest):
             item = items.item_of(label.rest) or items.ListItem("listed", label.rest)
@@ -376,6 +383,7 @@ class _Reader:
     def _read_label(self, label: Label) -> None:
         self._open, self._after_notes = None, False
         self._title = self._label = label.name
+        self._label_leads_list = not label.rest or label.rest.endswith((":", "："))
         if self._shut and self._shut[0] == LABEL_LEVEL:
             self._shut = None
         if self._is_success_group(label.name, LABEL_LEVEL):
@@ -400,7 +408,7 @@ class _Reader:
         elif self._shut or not section:
             if item.ticked and not self._shut and labels.may_name_criteria(self._title):
                 self.doubtful.append(line)
-            self._doubt_case(item, line)
+            self._pass_over_item(item, line)
             self._open, self._after_notes = None, bool(self._shut and self._shut[0] == LABEL_LEVEL)
             if item.form == "titled" and not self._shut:
                 self._add(_Draft("titled", [item.text], "", line.indent, stray=True))
@@ -410,15 +418,31 @@ class _Reader:
             is_later = section.after_checklist and not item.ticked
             section.checklist |= item.ticked
             self._add(_Draft(item.form, [item.text], section.group, line.indent, after_checklist=is_later))
+            self._numbering.take(line.text)
+        elif self._label and self._numbering.goes_on(line.text):
+            self._add(_Draft(item.form, [item.text], self.drafts[-1].group, line.indent))
+            self._numbering.take(line.text)
         else:
             self._open = _Draft("listed", [item.text], "", line.indent, counts=False)
             self._after_notes = True
-            self._doubt_case(item, line)
+            self._pass_over_item(item, line)
+            if self._is_among_criteria(section) and items.is_demand(item.text):
+                self.doubtful.append(line)
 
-    def _doubt_case(self, item: items.ListItem, line: Line) -> None:
-        # A sign such as ✅ is often only decoration there.
+    def _is_among_criteria(self, section: _Section) -> bool:
+        """After a criteria label, a heading or a label with a list of its own starts the spec's next part."""
+        if section.in_passing or not section.labelled:
+            return not section.in_passing
+        return bool(self._label) and (not self._label_leads_list or labels.names_more_demands(self._label))
+
+    def _pass_over_item(self, item: items.ListItem, line: Line) -> None:
+        # What was moved under a heading such as `Out of scope` may have kept its number.
+        if self._numbering.goes_on(line.text) and not (self._shut and self._shut[0] < LABEL_LEVEL):
+            self.doubtful.append(line)
+        self._numbering.pass_over(line.text)
         if self._shut:
             return
+        # A sign such as ✅ is often only decoration there.
         is_checkbox = "[" in line.text.removesuffix(item.text)
         if item.form == "listed" and (number := items.number_of(item.text)):
             self._numbered_outside.append((number, line))
@@ -430,9 +454,9 @@ class _Reader:
                 self._unread_cases.append((0, line))
 
     def _is_demand_beside(self, item: items.ListItem) -> bool:
-        """Under a heading of cases that is level with the criteria's. A list of requirements is what they restate."""
+        """Under a heading of cases that is level with the criteria's."""
         is_level = self._cases_level == self._heading_level
-        return is_level and items.is_demand(item.text) and not labels.names_requirements(self._title)
+        return is_level and items.is_demand(item.text) and not labels.is_restated(self._title)
 
     def _read_row(self, line: Line) -> None:
         section = self._section

@@ -90,8 +90,13 @@ def names_more_criteria(name: str) -> bool:
     return re.fullmatch(words.MORE_CRITERIA, bare_name(name)) is not None
 
 
-def names_requirements(name: str) -> bool:
-    return re.search(words.REQUIREMENTS, bare_name(name)) is not None
+def is_restated(name: str) -> bool:
+    """Whether it names the requirements that criteria put in other words."""
+    return re.fullmatch(words.RESTATED, bare_name(name)) is not None
+
+
+def names_more_demands(name: str) -> bool:
+    return names_more_cases(name) and not is_restated(name)
 
 
 def names_success(name: str) -> bool:

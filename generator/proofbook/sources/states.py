@@ -37,7 +37,7 @@ _MARKERS: tuple[tuple[State, str, str, str], ...] = (
     ("unknown", "❌|✗|❓", f"failed|{_UNDONE}", f"失败|失敗|{_UNDONE_IN_CHINESE}"),
     (
         "done",
-        r"(?<!not )(?:✅|✔|☑|✓|\[x\])",
+        r"(?<!not )(?:✅|✔|☑|✓|\[x\]|:(?:(?:white|heavy)_check_mark|ballot_box_with_check):)",
         # After another word or a share (`almost done`, `80% done`, `部分完成`) it is not a state.
         rf"(?<![a-z%][ _-])(?:{_DONE}|merged(?! (?:into|with) (?!main|master)))(?!\?)",
         r"已(?:修复|修復|交付|部署|上线|上線|发布|發布)|已关闭|已關閉|已解决|已解決|"
@@ -53,12 +53,24 @@ _TAKEN_BACK = (
 )
 _GIVEN_UP = r"(?:[\W_]|as\b)*(?:won['’]?t ?(?:do|fix)|not planned|duplicate)\b"
 
+# These also say that a report or a plan was agreed to, so they mean done only with no more than a name or a date.
+_SIGNED_OFF = (
+    r"[\W_]*(?:accepted|verified|已验收|已驗收|验收通过|驗收通過)(?:[\W\d_]*| (?:by|on) [\w@ ./-]+| ?\(.*\))(?<!\?)"
+)
+_ARROW = r"→|➡|⇒|[-=]+>"
+
 _STRUCK_OR_STRESSED = re.compile(r"~~[^~]*~~|[*`]")
 
 
 @lru_cache(maxsize=256)
 def state_of(cell: str) -> State:
-    found = _FIRST_MARKER.search(" ".join(_STRUCK_OR_STRESSED.sub("", cell).lower().split()))
+    *earlier, last = re.split(_ARROW, cell)
+    # `Todo → Done` is a history, whereas `Done → see FIX-9` and `Hold → done by May` are remarks.
+    if earlier and all(map(is_marker, (*earlier, re.split(r"[(（,]|\d", last)[0]))):
+        return state_of(last)
+    found = _FIRST_MARKER.search(words := _words(cell))
+    if not found and re.fullmatch(_SIGNED_OFF, words):
+        return "done"
     if found and found["done"] and re.match(_TAKEN_BACK, found.string[found.end() :]):
         return "unknown"
     if found and found["done"] and re.match(_GIVEN_UP, found.string[found.end() :]):
@@ -68,5 +80,10 @@ def state_of(cell: str) -> State:
 
 def is_marker(cell: str) -> bool:
     """Whether the cell holds a state and nothing more, as in a legend."""
-    rest, markers = _FIRST_MARKER.subn("", " ".join(_STRUCK_OR_STRESSED.sub("", cell).lower().split()))
-    return markers > 0 and not re.search(r"[^\W_]", rest.removeprefix("on "))
+    rest, markers = _FIRST_MARKER.subn("", _words(cell))
+    is_bare = markers > 0 and not re.search(r"[^\W_]", rest.removeprefix("on "))
+    return is_bare or re.fullmatch(_SIGNED_OFF, rest) is not None
+
+
+def _words(cell: str) -> str:
+    return " ".join(_STRUCK_OR_STRESSED.sub("", cell).lower().split())

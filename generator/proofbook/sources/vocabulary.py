@@ -73,10 +73,13 @@ MORE_CASES = _any(
     MORE_CRITERIA,
     r"(?!use |test )(?:[\w&-]+ ){0,3}cases",
     r"(?:more|additional|other|further|extra) (?:scenarios|requirements|conditions)|must[ -]haves?|also required",
-    rf"(?:{_QUALITY}) requirements",
+    rf"(?:{_QUALITY}) requirements|nfrs?|非功能性?(?:需求|要求)|非機能要件|비기능 ?요구 ?사항",
+    r"(?:added|additions?|amendments?|addend(?:um|a))(?: (?:after|during|in|from|by|on|since|later)\b.*)?",
     r"エッジケース|異常系|엣지 ?케이스|예외 ?(?:상황|처리)|casos (?:l[ií]mite|extremos|de borda)",
     r"cas limites|(?:rand|grenz|sonder|fehler)fälle|(?:граничные|крайние) случаи",
 )
+# Criteria say these again, so their demands are not lost.
+RESTATED = r"(?:functional )?requirements|user stories"
 # Found anywhere in a heading or label: its checkboxes are things for the builder to do.
 LIKE_TASKS = _any(
     r"task|to.?do|\bplan|check|\bsteps?\b|\btest|review|verif|validat|follow.?up|prerequisite|\bbefore\b|rollout",

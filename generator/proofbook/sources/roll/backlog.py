@@ -22,16 +22,29 @@ _ID_CURE = "Give it an id such as `FIX-7`, `dark-mode` or `#12` in a column head
 
 _LIST_CURE = "Move it into the table. If it is only a note, do not start it with the id."
 
+# A heading over things that have ids and states, and are not work.
+_REGISTER = (
+    r"(?i)#+[\W\d_]*(?:(?:open|known|key|project) )?(?:risks?|assumptions|questions|decisions?|adrs|风险|風險)"
+    r"(?: (?:log|register|(?:and|&) (?:mitigations?|assumptions|dependencies)))?\W*"
+)
+
 _Lines = Iterable[tuple[int, str]]  # each with its number
 
 
 class Backlog(Struct, frozen=True):
     rows: dict[str, BacklogRow]  # in order, by upper-case id
     problems: tuple[str, ...] = ()
+    aside: dict[str, BacklogRow] = {}  # the rows of risks, decisions and the like, by upper-case id
+
+    def with_cards(self, keys: Iterable[str]) -> "Backlog":
+        """Those of the rows aside that have one of these ids are cards after all."""
+        taken = {key: self.aside[key] for key in keys if key in self.aside and key not in self.rows}
+        return structs.replace(self, rows=self.rows | taken)
 
 
 class _Table(Struct):
     columns: Columns = Columns()
+    in_register: bool = False
     cards: list[tuple[int, BacklogRow]] = field(default_factory=list)
     others: list[tuple[int, bool]] = field(
         default_factory=list
@@ -58,6 +71,7 @@ def parse_backlog(text: str, path: Path) -> Backlog:
     if prose.unclosed and any(table.cards for table in _tables(Prose("\n".join(prose.lines[prose.unclosed :])))):
         problem = "this code fence or comment is never closed, and hides the cards below it"
         raise ProofbookError("BACKLOG_INVALID", problem, "Close it.", path=path, line=prose.unclosed)
+    tables, aside = _without_registers(tables)
     rows: dict[str, BacklogRow] = {}
     firsts: dict[str, tuple[int, str]] = {}
     faults: list[tuple[int, str, str]] = []
@@ -77,7 +91,28 @@ def parse_backlog(text: str, path: Path) -> Backlog:
         _refuse_unread_rows(path, lines, tables)
     faults += ((number, f"{card} is in a list, so it is not read", _LIST_CURE) for number, card in _listed(lines, rows))
     problems = (ProofbookError("", problem, cure, path=path, line=line) for line, problem, cure in sorted(faults))
-    return Backlog(rows, tuple(map(str, problems)))
+    return Backlog(rows, tuple(map(str, problems)), aside)
+
+
+def _without_registers(tables: list[_Table]) -> tuple[list[_Table], dict[str, BacklogRow]]:
+    """`Risks` may also be an epic. Then its ids are like those of other cards, or it holds all the cards."""
+    if not any(table.in_register for table in tables):
+        return tables, {}
+    kinds = {_kind(row.id) for table in tables if not table.in_register for _, row in table.cards}
+    kept, aside = [], {}
+    for table in tables:
+        rows = {row.id.upper(): row for _, row in table.cards}
+        if kinds and table.in_register and {*kinds, *ROLL_FAMILIES}.isdisjoint(map(_kind, rows)):
+            aside.update(rows)
+        else:
+            kept.append(table)
+    return kept, aside
+
+
+def _kind(card: str) -> str:
+    """The letters before an id's number. All slugs are of one kind."""
+    found = re.match(r"[A-Z]+(?=-?\d)", card.upper())
+    return family(card) if is_key(card) else found[0] if found else ""
 
 
 def _refuse_unread_rows(path: Path, prose: _Lines, tables: list[_Table]) -> None:
@@ -128,7 +163,10 @@ def _reconciled(first: BacklogRow, second: BacklogRow) -> BacklogRow:
 def _tables(lines: _Lines) -> list[_Table]:
     tables = [_Table()]
     last_row = 0  # the line of the open table's last row; 0 once other text has followed it
+    in_register = False
     for (number, line), (_, following) in pairwise([*lines, (0, "")]):
+        if line[0] == "#" and re.match(r"#+ ", line) and in_register != bool(re.fullmatch(_REGISTER, line)):
+            tables.append(_Table(tables[-1].columns, in_register := not in_register))
         if "|" not in line and "｜" not in line:
             last_row = 0
             continue
@@ -139,14 +177,14 @@ def _tables(lines: _Lines) -> list[_Table]:
         cells = cells_of(line, table.columns.width or 3)
         # Rows that go on below a heading keep their header, if they still fit it.
         if not last_row and len(cells) != table.columns.width and (table.columns.width or table.cards):
-            tables.append(table := _Table())
+            tables.append(table := _Table(in_register=in_register))
         is_row = bool(last_row) or line[0] in "|｜" or (len(cells) > 2 and is_key(cells[0]))
         row = card_in(cells, table.columns) if is_row else None
         touches = 0 < last_row == number - 1
         if row and (is_key(row.id) or not _is_header(cells, row, is_ruled=_is_ruler(following) and not touches)):
             table.cards.append((number, row))
         elif _is_header(cells, None, is_ruled=_is_ruler(following) and not (touches and table.cards)):
-            tables.append(_Table(columns_of(cells)))
+            tables.append(_Table(columns_of(cells), in_register))
         elif touches or line[0] in "|｜":
             if any(re.search(r"[^\W_]", cell) for cell in cells):
                 table.others.append((number, is_marker(cells[min(table.columns.id_at, len(cells) - 1)])))
