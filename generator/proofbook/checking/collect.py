@@ -16,6 +16,7 @@ from proofbook.checking.proofs import JudgeInput, is_picture
 from proofbook.checking.reruns import Reruns
 from proofbook.evidence.examine import examine
 from proofbook.evidence.logged_tests import log_text
+from proofbook.evidence.tallies import without
 from proofbook.evidence.verbose import numbered_results
 from proofbook.files import fingerprint
 from proofbook.git.history import find_commits
@@ -247,6 +248,11 @@ def as_recorded(file: Examined, recording: Recording | None, masker: Masker) -> 
     cases = file.cases if masker.mask(names) == names else masker.clear(file.cases).value
     if not recording:
         return replace(file, cases=cases)
+    said = file.exhibit.summary
+    if recording.idle_files and said and said.tally:
+        tally = without(said.tally, recording.idle_files)
+        said = replace(said, tally=tally, proves=said.proves and bool(tally.passed or recording.ran))
+        file = replace(file, exhibit=replace(file.exhibit, summary=said))
     if flaky := set(recording.flaky):
         cases = tuple(replace(case, flaky=True) if case.name in flaky else case for case in cases)
     return replace(file, exhibit=replace(file.exhibit, recording=recording.id), cases=cases)

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -11,7 +10,7 @@ from msgspec import Struct
 
 from proofbook.checking.naming import Bindings, Namer, numbers_in
 from proofbook.checking.owntests import OwnTests
-from proofbook.evidence.command_words import python_files
+from proofbook.evidence.command_words import only_lists_tests, python_files
 from proofbook.model.cards import Criterion
 from proofbook.model.evidence import Absence, UnshownTest
 from proofbook.model.tests import GROUP, Case, Tally
@@ -19,6 +18,7 @@ from proofbook.privacy.masking import Masker
 
 if TYPE_CHECKING:
     from proofbook.evidence.definitions.index import Definition, DefinitionIndex
+    from proofbook.evidence.go_runs import GoRun
 
 # `unnamed`: it runs if its suite does, and the output names no tests.
 _State = Literal["ran", "skipped", "left-out", "unnamed", "unknown"]
@@ -33,13 +33,15 @@ class Shown(Struct, frozen=True, dict=True):
     tallies: Sequence[Tally | None]  # of each summary in its output
     is_report: bool
     command: Sequence[str] = ()
+    go: "GoRun | None" = None  # what its output says of tests in Go
 
-    def filters_out(self, test: "Definition") -> bool:
-        """By go's `-run`, whose effect its output does not show."""
-        chosen = re.findall(r"(?:^|\0)--?(?:test\.)?run[=\0]([^\0/]*)", "\0".join(self.command))
-        with suppress(re.error):
-            return test.path.endswith(".go") and bool(chosen) and not re.search(chosen[-1], test.unit.names[0])
-        return False
+    def leaves_out(self, test: "Definition") -> bool:
+        """Whether it cannot have reached a test that its output does not name."""
+        return self.only_lists or bool(self.go and test.path.endswith(".go") and self.go.leaves_out(test))
+
+    @cached_property
+    def only_lists(self) -> bool:
+        return only_lists_tests(self.command)
 
     def only_defines(self, test: "Definition") -> bool:
         """Whether Python was handed the test's file, in which nothing calls it."""
@@ -70,7 +72,7 @@ class Shown(Struct, frozen=True, dict=True):
 class DefinedTests:
     def __init__(self, card: str, criteria: Sequence[Criterion], namer: Namer, tests: OwnTests, masker: Masker) -> None:
         self.criteria = criteria
-        self._card, self._namer, self._tests, self._masker = card, namer, tests, masker
+        self._card, self.namer, self.tests, self._masker = card, namer, tests, masker
 
     @property
     def may_be_any(self) -> bool:
@@ -80,9 +82,9 @@ class DefinedTests:
         results, strays = self._results(shown)
         states: defaultdict[str, dict[Definition, _State]] = defaultdict(dict)
         for test in self._named:
-            for named in self._namer.named([_as_case(test)], "", known, recorded=True):
+            for named in self.namer.named([_as_case(test)], "", known, recorded=True):
                 states[named.criterion][test] = _state_of(test, results[test], shown)
-        others = {named.criterion for named in self._namer.named(strays, "", known, recorded=True)}
+        others = {named.criterion for named in self.namer.named(strays, "", known, recorded=True)}
         found = [
             entry
             for criterion, tests in states.items()
@@ -124,7 +126,7 @@ class DefinedTests:
 
     @cached_property
     def _sources(self) -> dict[str, bytes]:
-        every = self._tests.sources(changed_only=True) if self.criteria else {}
+        every = self.tests.sources(changed_only=True) if self.criteria else {}
         return {path: text for path, text in every.items() if numbers_in(f"{path} {text.decode(errors='replace')}")}
 
     @cached_property
@@ -142,7 +144,7 @@ class DefinedTests:
 
     @cached_property
     def _of_other_cards(self) -> set["Definition"]:
-        return {test for case in self._tests.recorded_by_others(self._card) for test in self._index.candidates(case)}
+        return {test for case in self.tests.recorded_by_others(self._card) for test in self._index.candidates(case)}
 
 
 def _state_of(test: "Definition", cases: Sequence[Case], shown: Shown) -> _State:
@@ -163,7 +165,7 @@ def _state_of(test: "Definition", cases: Sequence[Case], shown: Shown) -> _State
         return "left-out"
     if running == "may-skip":
         return "skipped" if shown.names_all or not shown.total or shown.total.skipped else "unknown"
-    return "left-out" if shown.names_all or running == "unfocused" or shown.filters_out(test) else "unnamed"
+    return "left-out" if shown.names_all or running == "unfocused" or shown.leaves_out(test) else "unnamed"
 
 
 def _lacking(

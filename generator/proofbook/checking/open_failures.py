@@ -48,6 +48,9 @@ def with_results(
     for earlier in recording.open_failures:
         left, is_rerun = [], recording.identity == earlier.identity
         for test in earlier.tests:
+            if test.is_logged:
+                left.append(test)  # for `LoggedFailures`
+                continue
             is_same_place = ran_same_test(recording, earlier, test.case, ran_fewer=False)
             if (key := (key_of(test.case), test.unmasked)) in failed and is_same_place:
                 again[key] = test
@@ -123,7 +126,7 @@ class RunResults:
         case = test.case
         same, needed = self._results_of(test)
         is_whole = self._families[_family_of(case)] >= test.family
-        if self.followed.leaves_early(test) or self.followed.was_emptied(test) or self.followed.lost_assertion(test):
+        if self.is_weakened(test):
             return False
         if is_same_place:
             if same.count("passed") >= needed:
@@ -135,6 +138,10 @@ class RunResults:
                 return True
         followed = self.followed if test.shape else None
         return bool(followed and (followed.passed_elsewhere(test) or (replaces and followed.passed_in_place(test))))
+
+    def is_weakened(self, test: FailedTest) -> bool:
+        """Whether its source has been so edited that a pass shows nothing."""
+        return self.followed.leaves_early(test) or self.followed.was_emptied(test) or self.followed.lost_assertion(test)
 
     def has_lost(self, test: FailedTest, *, is_rerun: bool) -> bool:
         """Whether the test is no more. Where its source was not found, only its own command can show that."""

@@ -10,8 +10,9 @@ _LAUNCHER = r"(?:(?:uv|poetry|pdm|pipenv|hatch) run |(?:bundle|pnpm) exec |(?:np
 _PYTHON = r"python[\d.]*(?: -[BuOIEsb]+)*"
 _RUNNER = (
     rf"{_LAUNCHER}(?:(?:{_PYTHON} -m )?(?:pytest|unittest)|jest|vitest|mocha|rspec|phpunit|node(?: -\S+)* --test"
-    r"|(?:go|cargo|dotnet|deno|bun|playwright) test)(?: |$)"
+    r"|(?:go|cargo|dotnet|deno|bun|playwright) test|cargo nextest)(?: |$)"
 )
+_LISTS = r" (?:--?(?:list(?:-?[tT]ests)?|no-run)|(?<=vitest )list|(?<=nextest )list|(?<=go test )-c)(?:[ =]|$)"
 _PYTHON_FILE = rf"{_LAUNCHER}{_PYTHON} (?:(?:\./)?(\S+)\.py|-m ([\w.]+))(?: |$)"
 
 
@@ -35,6 +36,12 @@ def only_asks_runner(command: Sequence[str]) -> bool:
     return bool(found) and all(
         re.match(_RUNNER, " ".join(words)) and not {"--version", "--help", "-h"}.isdisjoint(words) for words in found
     )
+
+
+def only_lists_tests(command: Sequence[str]) -> bool:
+    """Or builds them."""
+    found = [" ".join(words) for words in programs(command) if words[0] not in ("tee", "cat", "head", "tail", "grep")]
+    return bool(found) and all(re.match(_RUNNER, line) and re.search(_LISTS, line) for line in found)
 
 
 def only_shows_files(command: Sequence[str]) -> bool:

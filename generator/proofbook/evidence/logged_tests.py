@@ -1,6 +1,8 @@
 """The tests that a log names as failed or passed."""
 
 import re
+from bisect import bisect
+from collections.abc import Sequence
 from pathlib import Path
 
 from proofbook.evidence.reports import MOST_REPORT_BYTES
@@ -39,6 +41,9 @@ _LINES: dict[Outcome, tuple[str, ...]] = {
         r"ok \d+ (?:- )?(?!.*# *(?i:skip|todo))(?P<name>.+)",
     ),
 }
+GO_PACKAGE = r"\n(?:ok|FAIL|\?)[ \t]+(?P<package>\S+)[ \t]+(?:[\d.]+s\b|\(cached\)|\[no test files\]).*"
+GO_UNNAMED = "command-line-arguments"  # the package of files that were named one by one
+_UNITTEST_CLASS = r"(?:\w+: )?\w+ \((?:__main__\.)?([\w.]+)\)"
 _MOCHA_END, _MOCHA_FAILURE = r"\n +\d+ passing \(", r"\d+\) (?P<name>.+)"
 
 
@@ -48,21 +53,33 @@ def log_text(source: Path) -> str:
     return data.decode(encoding_of(data), errors="replace")
 
 
-def logged_tests(source: Path) -> list[Case]:
-    """Each with its last result. A test of pytest is named as in its report."""
+def logged_tests(source: Path, *, with_suites: bool = False) -> list[Case]:
+    """Each with its last result. A test of pytest is named as in its report; `with_suites`, go's and unittest's too."""
     log = plain_lines(log_text(source))
     searches = [(outcome, pattern, log) for outcome, patterns in _LINES.items() for pattern in patterns]
     if end := re.search(_MOCHA_END, log):
         searches.append(("failed", _MOCHA_FAILURE, log[: end.start()]))
     lines = [(found, said) for said, pattern, text in searches for found in re.finditer(rf"(?m)^ *+{pattern}", text)]
-    cases = (_case(found, said) for found, said in sorted(lines, key=lambda line: line[0].start()))
+    lines.sort(key=lambda line: line[0].start())
+    packages = list(re.finditer(GO_PACKAGE, log)) if with_suites else None
+    cases = (_case(found, said, packages) for found, said in lines)
     return list({(case.suite, case.name): case for case in cases}.values())
 
 
-def _case(line: re.Match[str], outcome: Outcome) -> Case:
+def _case(line: re.Match[str], outcome: Outcome, packages: Sequence[re.Match[str]] | None) -> Case:
     parts = line.groupdict("")
     suite = ".".join(re.findall(r"[^/\\:.]+", f"{parts.get('module', '')}/{parts.get('classes', '')}"))
+    suite = suite if suite or packages is None else _suite_of(line, packages)
     return Case(parts["name"].replace(" › ", " > "), outcome, suite)
+
+
+def _suite_of(line: re.Match[str], packages: Sequence[re.Match[str]]) -> str:
+    """go prints a package's line after its tests, and unittest the class in brackets."""
+    if line[0].lstrip().startswith("--- "):
+        after = bisect(packages, line.start(), key=re.Match.start)
+        return packages[after]["package"].removeprefix(GO_UNNAMED) if after < len(packages) else ""
+    found = re.compile(_UNITTEST_CLASS).match(line.string, line.start())
+    return found[1].removesuffix(f".{line['name']}") if found else ""
 
 
 def is_same_test(logged: Case, other: Case) -> bool:

@@ -115,6 +115,7 @@ RUNNERS = (
         "unittest",
         closes=(r"Ran \d++ tests? in [\d.]++s\s++(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?",),
     ),
+    Runner("doctest", breaks=(r"\*\*\*Test Failed\*\*\* \d++ failure",)),  # it is silent when it passes
     Runner(
         "mocha",
         closes=(r"\d++ passing \(\d++\w++\)(?>(?:\s++\d++ (?:pending|failing))*)",),

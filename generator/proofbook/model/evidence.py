@@ -132,6 +132,7 @@ class FailedTest(Struct, frozen=True, array_like=True, omit_defaults=True):
     comparisons: int = 0  # how many those made, over the rows of a table and in the file's other tests
     unmasked: str = ""  # as its case's
     reach: Reach | None = None
+    is_logged: bool = False  # only a command's output named it, and `file` is where its source was found
 
     @property
     def case(self) -> Case:
@@ -174,6 +175,7 @@ class Recording(Struct, frozen=True, omit_defaults=True):
     reports: tuple[str, ...] = ()
     failed_tests: tuple[str, ...] = ()  # the first few, by name
     ran: int = 0  # with no report: how many tests passed or failed, by the summaries in its output
+    idle_files: int = 0  # with no report: files that ran no test, which Node counted as passes and `ran` leaves out
     unreported: str = ""  # the line of a failed summary in its output, which no report of it explains
     missing_reports: tuple[str, ...] = ()  # asked for, but not written by the command
     broken_reports: tuple[str, ...] = ()  # written, but empty, cut or unreadable

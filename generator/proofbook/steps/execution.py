@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -18,9 +19,11 @@ from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.checking import paths
-from proofbook.evidence import dry_runs, pytest_command, summaries, verbose
+from proofbook.evidence import dry_runs, node_files, pytest_command, summaries, verbose
+from proofbook.evidence.amendments import amended
 from proofbook.evidence.capture import capture
 from proofbook.evidence.examine import examine
+from proofbook.evidence.logged_tests import logged_tests
 from proofbook.evidence.printed import PrintedReport
 from proofbook.evidence.summaries import LOG_END_BYTES
 from proofbook.model.evidence import FRESH_REPORT, PRINTED_REPORT, PYTEST_REPORT, Examined, Recording
@@ -139,12 +142,17 @@ def execute(
         said, end = output.exhibit.summary, _end_of(intake.log)
         is_doubted = said and not said.proves and intake.log.stat().st_size <= LOG_END_BYTES
         no_passes = dry_runs.why_nothing_passed(announced, end if is_doubted else "")
-        intake.take_reports(watches, no_passes)
+        homes = Path.cwd(), layout.root
+        amend = partial(amended, homes=homes, output=end)
+        intake.take_reports(watches, no_passes, amend)
         if not asked and (data := printed.take()):
             (path := Path(ours, "stdout")).write_bytes(data)
-            intake.take_printed(path, no_passes)
+            intake.take_printed(path, no_passes, amend)
         failed = (case.name for cases in intake.reports.values() for case in cases if case.outcome == "failed")
         failure = output.exhibit.failure if code == invocation.expected_exit else ""
+        is_node = said and not intake.reports and any(run.runner == "node" for run in summaries.closed_runs(end))
+        passed = (case.name for case in (logged_tests(intake.log) if is_node else ()) if case.outcome == "passed")
+        idle_files = sum(node_files.is_idle_file(name, homes) for name in passed)
         recording = replace(
             announced,
             id=name,
@@ -153,7 +161,8 @@ def execute(
             exit_code=code,
             asked=announced.asked or ((PRINTED_REPORT,) if intake.reports else ()),
             reports=tuple(intake.reports),
-            ran=summaries.tests_run(end) if said and not intake.reports else 0,
+            ran=max(summaries.tests_run(end) - idle_files, 0) if said and not intake.reports else 0,
+            idle_files=idle_files,
             failed_tests=tuple(dict.fromkeys(failed))[:MOST_FAILURES_NAMED],
             unreported=_unreported(command, intake, failure, end),
             missing_reports=tuple(intake.missing),

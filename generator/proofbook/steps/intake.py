@@ -26,6 +26,8 @@ from proofbook.store.recordings import SHARDS
 
 MOST_REPORTS = 4  # more are put together as one, so that a record's size does not grow with the suite
 
+Amend = Callable[[tuple[Case, ...]], tuple[Case, ...]]  # puts right what a runner is known to report wrongly
+
 _UNSAFE_IN_NAME = re.compile(r"[^\w.-]+")
 # Runners also leave captured output among their reports, which is rightly empty when the tests print nothing.
 _OUTPUT_SUFFIXES = (".txt", ".log", ".out", ".err", ".dump", ".dumpstream", ".lock")
@@ -75,7 +77,7 @@ class Intake:
         self._lost: list[str] = []
         self._other_kinds: dict[str, list[str]] = {}  # by format
 
-    def take_reports(self, watches: Sequence[Watch], no_passes: str) -> None:
+    def take_reports(self, watches: Sequence[Watch], no_passes: str, amend: Amend) -> None:
         """`no_passes` is the reason, if there is one, why no pass in these reports counts."""
         found: dict[Path, Examined] = {}
         for watch in watches:
@@ -88,23 +90,25 @@ class Intake:
             elif older := [path for path in older if path.suffix in {source.suffix for source in found}]:
                 names = listed([shown_path(path) for path in older])
                 self.warnings.append(f"The command did not write {names}, so that is passed over.")
-        self._keep(list(found.values()), no_passes)
+        self._keep(list(found.values()), no_passes, amend)
 
-    def take_printed(self, path: Path, no_passes: str) -> None:
+    def take_printed(self, path: Path, no_passes: str, amend: Amend) -> None:
         """Nobody said that the output is a report, so one that is not whole is only a log, as any other output."""
         if (file := examine(path, path.name)).exhibit.tally:
-            self._keep([file], no_passes)
+            self._keep([file], no_passes, amend)
         else:
             self.warnings.append(
                 f"The output starts as a {file.exhibit.format} report but is not one whole report, so no test is read "
                 "from it. Have the runner write its report to {junit}."
             )
 
-    def _keep(self, reports: Sequence[Examined], no_passes: str) -> None:
+    def _keep(self, reports: Sequence[Examined], no_passes: str, amend: Amend) -> None:
         is_void = bool(no_passes) and any(case.outcome == "passed" for report in reports for case in report.cases)
-        is_combined = is_void or len(reports) > MOST_REPORTS
+        is_amended = any(amend(report.cases) != report.cases for report in reports)
+        is_combined = is_void or is_amended or len(reports) > MOST_REPORTS
         copies = [self._store(report, SHARDS if is_combined else "evidence") for report in reports]
         masked = [examine(self.folder / name, name).cases for name in copies]
+        masked = list(map(amend, masked)) if is_amended else masked
         if is_void:
             self.warnings.append(f"{no_passes} So the passes in its report are read as skipped.")
             masked = [tuple(without_passes(cases, no_passes)) for cases in masked]

@@ -82,7 +82,9 @@ def with_tests(
     failed.update((t.name, t.unmasked) for f in recording.open_failures if f.code_digest == code for t in f.tests)
     ran = [case for cases in execution.intake.reports.values() for case in cases]
     passed = (case for case in ran if case.outcome == "passed")
-    flaky = (c.name for c in passed if (c.name, c.unmasked) in failed or any(_is_retry(c, n) for n in execution.retried))
+    flaky = (
+        c.name for c in passed if (c.name, c.unmasked) in failed or any(_is_retry(c, n) for n in execution.retried)
+    )
     is_given = _is_given(recording, store)
     empty = empty_tests(ran, tests) if is_given else ""
     recording = replace(recording, named=tuple(named), flaky=tuple(flaky), empty_tests=empty)
@@ -101,15 +103,27 @@ def with_logged_failures(
 
 
 def with_unshown(recording: Recording, execution: Execution, store: CardStore, defined: DefinedTests) -> Recording:
-    """With the tests in the card's source that name a criterion, and that this run does not show passing."""
-    if not defined.may_be_any:
-        return recording
+    """With what this run does not show passing: tests in the card's source, and tests that a log named as failed."""
+    has_logged = any(test.is_logged for each in recording.open_failures for test in each.tests)
     reported = [case for cases in execution.intake.reports.values() for case in cases]
-    cases = reported or logged_tests(execution.intake.log)
-    tallies = [run.tally for run in summaries.closed_runs(execution.end)]
+    follows_logs = has_logged or (not reported and attempts.is_failure(recording))
+    if not (defined.may_be_any or follows_logs):
+        return recording
+    from proofbook.checking.recorded_logs import LoggedFailures
+    from proofbook.evidence.go_runs import GoRun
+
+    log, runs = execution.intake.log, list(summaries.closed_runs(execution.end))
+    tallies = [run.tally for run in runs]
     if not (reported or tallies) and recording.succeeded:
         tallies = [None]  # tests may have run, and nothing counts them
-    shown = Shown(cases, execution.printed, tallies, is_report=bool(reported), command=recording.command)
+    go = GoRun(recording.command, log, defined.tests.read)
+    shown = Shown(reported or logged_tests(log), execution.printed, tallies, bool(reported), recording.command, go)
+    if follows_logs and not (recording.is_dry_run or shown.only_lists):
+        is_green = not attempts.has_failed(recording) and any(run.proves for run in runs)
+        failures = LoggedFailures(reported or logged_tests(log, with_suites=True), shown, defined.namer, defined.tests)
+        recording = failures.brought_up_to_date(recording, is_given=_is_given(recording, store), is_green=is_green)
+    if not defined.may_be_any:
+        return recording
     unshown = defined.unshown(shown, _bindings(store, defined.criteria))
     return replace(recording, unshown=unshown, named=_less_those_for_elsewhere(recording.named, execution, defined))
 
