@@ -17,6 +17,7 @@ WORK_TREE = ""  # as the tip of a stretch
 
 _LISTING = ("--raw", "--ignore-submodules=none")
 _RENAMES = ("-M", "-l1000")
+_AS_TEXT = "-a"  # GitPython takes the long form, `--text`, for a shortened `--textconv`
 _PATCH = ("-p", "--full-index", "--no-ext-diff", "--no-textconv", "--diff-algorithm=myers", "--indent-heuristic")
 _EACH_COMMIT = ("diff-tree", "--stdin", "--always", "--root", "-r")
 _BINARY_TEST_BYTES = 8000  # as in git
@@ -110,7 +111,7 @@ def lines_added_by_commit(repo: Repo, paths: Iterable[str]) -> dict[str, str]:
     files = list(paths)
     history = ("rev-list", "--no-merges", repo.head, "--")
     touching = repo.read_objects(lambda output: output.read(), *repo.from_top(*history, *files))
-    command = repo.from_top(*_EACH_COMMIT, *_RENAMES, *_PATCH, "--text", "-U0", "--", *files)
+    command = repo.from_top(*_EACH_COMMIT, *_RENAMES, *_PATCH, _AS_TEXT, "-U0", "--", *files)
     if touching is not None and (added := repo.read_objects(_added_lines, *command, stdin=touching)) is not None:
         return added
     text = b"".join((repo.top / path).read_bytes() for path in files if (repo.top / path).is_file())
@@ -144,7 +145,7 @@ def _read(
     diffs = read()
     # An attribute or a setting can make git call any file binary. Asking for text at once would be slow on real ones.
     hidden = {file.change.path for diff in diffs or () for file in diff if file.called_binary}
-    return diffs if all(_is_binary(repo, path) for path in hidden) else read("--text")
+    return diffs if all(_is_binary(repo, path) for path in hidden) else read(_AS_TEXT)
 
 
 def _is_binary(repo: Repo, path: str) -> bool:
