@@ -101,6 +101,8 @@ ANY_VALUE = [
     "keytool -list -storepass § -v",
     "password: &pw §",
     "[password] => §",
+    '<input type="password" name="pw" value="§">',
+    '<input value="§" type="password">',
     'password =\n-  null\n+  "§"',
     "sqlcmd -S db -U sa -P §",
     "jdbc:oracle:thin:scott/§@db:1521:orcl",

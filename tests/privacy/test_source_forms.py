@@ -32,9 +32,14 @@ GIVEN = [
     "    [password:User:private] => §\n",
     '  ["password"]=>\n  string(9) "§"\n',
     "password: &db_pw §\n",
+    '<input type="password" name="pw" value="§">',
+    "<input type=password required value='§'/>",
+    '<input value="§" class="wide" type="password">',
+    '"<input type=\\"password\\" class=\\"wide\\" value=\\"§\\">"',
     'password: &pw !!str "§"\n',
 ]
 BESIDE = [
+    '<input name="api_key" type="hidden" class="wide" value="§">',
     'var apiKey []byte = []byte("§")',
     'secret := mustDecode([]byte("§"))',
     'let token = Secret::new(String::from("§"));',

@@ -44,6 +44,8 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 4
         (f"echo 1 > docs/api.json; {COMMIT}", "echo 2 > docs/api.json", "docs/api.json"),
         ("true", f"echo 1 > docs/api.yaml; {COMMIT}", "docs/api.yaml"),
         (SCRIPT, "echo true >> add", "add"),
+        (f"echo 1 > docs/index.html; {COMMIT}", "echo 2 > docs/index.html", "docs/index.html"),
+        (f"echo 1 > docs/page.liquid; {COMMIT}", "git rm -q docs/page.liquid", "docs/page.liquid"),
         (SCRIPT, "rm add", "add"),
         ("true", "echo true > add; chmod +x add", "add"),
         ("true", "echo > src/test-results/view.py", "src/test-results/view.py"),

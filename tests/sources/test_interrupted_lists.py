@@ -63,3 +63,54 @@ def test_what_goes_on_elsewhere_refuses_the_card_by_its_line(opener, rest):
 )
 def test_lists_of_their_own_leave_the_criteria_as_they_are(rest):
     assert [criterion.text for criterion in read(f"{LABEL}1. one\n\n{rest}").criteria] == ["one"]
+
+
+@pytest.mark.parametrize("form", ["## {}", "**{}**"])
+@pytest.mark.parametrize("mark", ["- [ ]", "-"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Phase 2: Acceptance Criteria",
+        "Backend - Acceptance Criteria",
+        "Task 2 Acceptance Criteria",
+        "Password reset flow acceptance criteria",
+        "Acceptance criteria added in review",
+        "Acceptance Criteria and Test Plan",
+        "Acceptance Criteria & Definition of Done",
+        "第二阶段验收标准",
+    ],
+)
+def test_the_criteria_of_a_part_of_the_card_are_read(form, mark, name):
+    spec = read(f"# FIX-1\n{HEADING}- [ ] one\n\n## Design\nWords.\n\n## More\n\n{form.format(name)}\n{mark} two")
+    assert [criterion.text for criterion in spec.criteria] == ["one", "two"]
+
+
+@pytest.mark.parametrize("name", ["Acceptance criteria we agreed on Monday", "More on the acceptance criteria"])
+def test_a_checkbox_under_other_words_about_criteria_refuses_the_card(name):
+    assert read(f"{HEADING}- [ ] one\n\n## {name}\n- [ ] two").doubtful_line == 5
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "## Validation against the acceptance criteria\n- [x] one",
+        "## Acceptance criteria coverage\n- [x] one",
+        "## QA review: acceptance criteria\n- one",
+        "## Notes\n### Parsing nested acceptance criteria\n- by regex",
+    ],
+)
+def test_a_report_on_the_criteria_adds_none(rest):
+    spec = read(f"# Edit a task's acceptance criteria\n- a remark\n\n{HEADING}- [ ] one\n\n{rest}")
+    assert [criterion.text for criterion in spec.criteria] == ["one"]
+
+
+@pytest.mark.parametrize("labels", [("AC1", "AC2"), ("1", "2"), ("[ ]", "[x]")])
+def test_a_table_with_no_header_keeps_its_first_row(labels):
+    spec = read("{}| {} | one |\n|---|---|\n| {} | two |".format(HEADING, *labels))
+    assert [criterion.text for criterion in spec.criteria] == ["one", "two"]
+
+
+@pytest.mark.parametrize("title", ["# Edit long acceptance criteria", "## FIX-1 Edit long acceptance criteria"])
+def test_a_title_that_speaks_of_criteria_opens_none(title):
+    spec = read(f"{title}\n- [ ] a task\n\n#{HEADING}- [ ] one")
+    assert [criterion.text for criterion in spec.criteria] == ["one"]

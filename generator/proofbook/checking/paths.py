@@ -39,9 +39,11 @@ _PROSE_NAME = re.compile(
     r"(?:[-_.](?:[a-z]{2}(?:[-_][a-z]{2,4})?(?=\.)|mit|apache|bsd))?(?:\.(?:md|markdown|rst|adoc|txt))?",
     re.IGNORECASE,
 )
-_DATA_SUFFIXES = "json jsonc json5 jsonl ndjson yaml yml toml ini xml xsd wsdl raml avsc csv tsv"
-_DATA = tuple(f".{suffix}" for suffix in _DATA_SUFFIXES.split())
-_DRAWINGS = (".drawio.xml", ".excalidraw.json")
+_FOR_PEOPLE_SUFFIXES = """
+    md mdx markdown rst adoc asciidoc txt org tex bib rtf pdf epub doc docx odt ppt pptx odp
+    png jpg jpeg gif webp avif svg ico mp4 mov webm  drawio drawio.xml excalidraw excalidraw.json puml plantuml mmd dot
+"""
+_FOR_PEOPLE = tuple(f".{suffix}" for suffix in _FOR_PEOPLE_SUFFIXES.split())
 _VISUAL = (
     r"(?i)\.(?:css|scss|sass|less|styl|html?|html\.\w+|jinja2?|hbs|ejs|njk|pug|haml|twig|liquid|blade\.php|cshtml|razor"
     r"|vue|svelte|astro|jsx|tsx|storyboard|xaml)$"
@@ -63,8 +65,9 @@ def is_prose(path: str, project: str = "") -> bool:
 
 
 def is_data(path: str) -> bool:
-    """Whether a file has the suffix of a format that programs read."""
-    return path.lower().endswith(_DATA) and not path.lower().endswith(_DRAWINGS)
+    """Whether a program may read a file that lies among prose: any but a document, a picture or a drawing."""
+    name = path.rpartition("/")[2].lower()
+    return "." in name[1:] and not (name.endswith(_FOR_PEOPLE) or _PROSE_NAME.fullmatch(name))
 
 
 def is_script(top: Path, path: str) -> bool:

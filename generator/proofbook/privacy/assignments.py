@@ -156,6 +156,8 @@ def read_assignment(text: str, lead: re.Match[bytes], label: str) -> Secret | No
         return None  # a runner's verdict
     if separator == ":" and text.startswith(("-", "?", "+"), at) and text.endswith("${", 0, lead.start(1)):
         return None  # an operator of the shell
+    if separator == ":" and re.match(r"[\w:\\]*(?:private|protected)\] =", text[at : at + PEEK]):
+        return None  # PHP's account of a property, whose value follows
     value = _bare(text, at, at + PEEK, separator)
     if not is_secret(name, value) or _is_code_or_prose(name, separator, value, text[at + len(value) : at + PEEK]):
         return None

@@ -25,6 +25,7 @@ _LINKS = (
     rf",{_BREAK}(?:\{{ ?target: \{{ ?)?(?:(?i:default\w*|fallback|with|value|text) ?[:=] ?)?",
     rf"(?:{_OR}|[{{ \t]|<-|->| (?:is|to|with|as) ){_BREAK}",
     rf"(?:{_BREAK}(?:\??\.|->)\w+(?:\(\d?\))?)*(?:\({_BREAK}(?:\|_?\| |\(\) [=-]> )?| = )",  # calls
+    rf"""(?: [\w-]+={QUOTE}[^"'<>\n]*{QUOTE})+ value=""",  # the attributes of a tag
     rf"{_TYPE} = (?:{_CALLS}+(?:default=)?)?",
     rf"(?:: ?\w+ )?[:=] ?(?:[\w.\[\]()\"']+ ?{_OR}{_BREAK}|(?:new )?[\w.:]+\((?:default=|{QUOTE}\w+{QUOTE}, ?)?)",
     rf"(?:{_TYPE} =|:| ?:?=>?)(?:(?: \\)?{_NEXT_LINE}|{_BREAK}(?:{_CALLS}+{_BREAK}|string\(\d+\) ))",

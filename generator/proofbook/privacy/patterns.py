@@ -56,8 +56,10 @@ _NAME = rf"(?:\\[nrt])?([\w.-]*{NAME_END})"
 _IS = rf"(?:{QUOTE}\]?|\*\*)?{_SPACE}*(?:[:=]|%3[ADad]|\xef\xbc\x9a)"
 _TYPED = r": ?(?:str|string|String|&str|bytes|SecretStr) ="
 _VALUE_IS = rf"""{QUOTE}?,?[ \t]*(?:\r?\n[-+ \t]*)?{QUOTE}?(?i:value){QUOTE}?[ \t]*[:=][ \t]*"""
+_PASSWORD_FIELD = rf"type={QUOTE}?password"
+_IN_TAG = r"(?:[ \t][^<>\n]*?)?[ \t]"  # other attributes
 _BLOCK = r": *[|>][+-]?\r?\n"
-_ANCHORED = r":(?: +(?:&[\w-]+|!!str))+ +"  # YAML
+_ANCHORED = r":(?: +(?:&(?:amp;)?[\w-]+|!!str))+ +"  # YAML
 _PRINTED_BY_PHP = r"(?::[\w:\\]+)?\] =(?:>|&gt;) "
 
 # A line whose value is on the next one.
@@ -199,6 +201,8 @@ _WHOLE = (
     _named(rf"{NAME_END}{_PRINTED_BY_PHP}", rf"\[{_NAME}{_PRINTED_BY_PHP}"),
     _named(rf"{NAME_END}{_VALUE_IS}", rf"{_NAME}{_VALUE_IS}"),
     _named(rf"--[\w-]*{NAME_END}(?:[ \t]|{QUOTE},)", rf"(--[\w-]*{NAME_END})(?:[ \t]+|{QUOTE}, ?)"),
+    _named(_PASSWORD_FIELD, rf"type={QUOTE}?(password){QUOTE}?{_IN_TAG}value="),
+    Rule(NAMED, _PASSWORD_FIELD, rf"""value={QUOTE}([^"'<>\\\n]+){QUOTE}{_IN_TAG}{_PASSWORD_FIELD}""", GIVEN),
     _named(r"[?&;](?:key|sig|code)=", r"[?&;](key|sig|code)="),
     _named(rf"{NAME_END}>[^\s<]", rf"<([\w:.-]*{NAME_END})>([^\r\n<]+)</", read_element),
     _beside(neighbours.TO_QUOTED, neighbours.read_quoted, neighbours.NO_KEY),

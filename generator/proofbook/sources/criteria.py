@@ -20,6 +20,7 @@ EMPTY = "(empty)"
 _NO_CRITERION = r"(?i)\W*+(?:tbd|todo|none|n/a|待定|无)?\W*+|[(（].*[)）]|.*[:：]"
 _REFERENCES = r"(?i)(?>(?:ac|[#,\s-])*)\d(?>(?:ac|[#\d,\s-])*)"  # `AC: 1, 2` under a task
 _ROW_LABEL = rf"(?i)[*_`]*+(?:AC[-_ ]?|#)?\d[\d.]*+[a-z]?[*_`]*+|{TICK}"
+_FIRST_ROW_LABEL = r"(?i)[*_`]*+(?:(?:AC[-_ ]?|#)?\d[\d.]*+(?:[:：].+)?|\[[ x]\].*)[*_`]*+"
 _PROGRESS_HEADER = r"(?i)\W*(?:status|state|done|result|met|verified|状态|狀態|结果|完成)\W*"
 _LEAD = r".{1,60}[:：][*_]?|([*_])[^*_]{1,60}\1"
 _NUMBERED_TITLE = rf"(?i)[*_]*(?:(?:criterion )?\d[\d.]*[.):、]|{TICK})"
@@ -81,11 +82,11 @@ class _Group(Struct):
 
 
 def read_criteria(lines: Sequence[Line], card: str, own: OwnNames) -> Reading:
-    reader = _Reader(lines, own, {})
+    reader = _Reader(lines, own, {}, card)
     siblings = Siblings(lines, reader.openers, own)
     titles: dict[int, Role] = dict.fromkeys(reader.titles, "scenario")
     if titles or siblings.roles:
-        reader = _Reader(lines, own, {**titles, **siblings.roles})
+        reader = _Reader(lines, own, {**titles, **siblings.roles}, card)
     drafts = [draft for draft in reader.drafts if not draft.stray] or reader.drafts
     if drafts and (unread := siblings.first_unread([draft.index for draft in drafts])):
         return Reading((), announced=True, unread=unread)
@@ -113,8 +114,9 @@ def _texts(drafts: list[_Draft]) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, lines: Sequence[Line], own: OwnNames, roles: Mapping[int, Role]) -> None:
+    def __init__(self, lines: Sequence[Line], own: OwnNames, roles: Mapping[int, Role], card: str) -> None:
         self._own, self._roles = own, roles
+        self._story_title = lines[0].text if lines and card.upper() in lines[0].text.upper() else ""
         self.openers: set[int] = set()  # the lines that open a section or a scenario
         self._index = 0
         self.drafts: list[_Draft] = []
@@ -202,6 +204,8 @@ class _Reader:
         is_criterion = role == "scenario" or items.is_title(title)
         meaning = "other" if is_criterion else "criteria" if role else meaning_of(title, self._own)
         meaning = "other" if self._is_success_group(title, line.level) else meaning
+        if meaning == "other" and not is_criterion and self._opens_part(title, line.level):
+            meaning = "criteria"
         if self._open and line.level > self._open.level and not is_criterion and meaning in ("other", "step"):
             self._extend(line)
             return
@@ -238,6 +242,19 @@ class _Reader:
         if section.labelled:
             return is_criterion or (level >= max(section.level, 3) and meaning != "tasks")
         return level > section.level or (is_criterion and level == section.level)
+
+    def _opens_part(self, name: str, level: int) -> bool:
+        """Whether it names the criteria of a part of the card. A title and notes may speak of criteria too."""
+        is_inside = self._section and not self._section.labelled and level > self._section.level
+        if (
+            level == 1
+            or name == self._story_title
+            or is_inside
+            or self._shut
+            or not labels.names_criteria_of_part(name)
+        ):
+            return False
+        return all(meaning_of(each.text, self._own) != "aside" for each in self._headings if each.level < level)
 
     def _is_success_group(self, name: str, level: int) -> bool:
         section = self._section
@@ -304,7 +321,7 @@ class _Reader:
         label = None if is_criterion else label_of(item.text if item else line.text, self._own)
         if not (label or item) and (lead := self._ends_notes(line)):
             label = Label(lead, meaning_of(lead, self._own), "")
-        if label and not label.rest and line.index in self._roles:
+        if label and not label.rest and (line.index in self._roles or self._opens_part(label.name, LABEL_LEVEL)):
             label = structs.replace(label, meaning="criteria")
         if label and label.meaning == "criteria" and not re.fullmatch(_REFERENCES, label.rest):
             self._read_criteria_label(label, line, in_list=item is not None and item.form == "listed")
@@ -406,7 +423,7 @@ class _Reader:
         if current and current.form == "titled" and not numbered and items.is_title(current.lines[0]):
             self._extend(line)
         elif self._shut or not section:
-            if item.ticked and not self._shut and labels.may_name_criteria(self._title):
+            if item.ticked and not self._shut and self._may_be_under_criteria():
                 self.doubtful.append(line)
             self._pass_over_item(item, line)
             self._open, self._after_notes = None, bool(self._shut and self._shut[0] == LABEL_LEVEL)
@@ -428,6 +445,10 @@ class _Reader:
             self._pass_over_item(item, line)
             if self._is_among_criteria(section) and items.is_demand(item.text):
                 self.doubtful.append(line)
+
+    def _may_be_under_criteria(self) -> bool:
+        is_title = not self._label and (self._heading.level == 1 or self._title == self._story_title)
+        return not is_title and labels.may_name_criteria(self._title)
 
     def _is_among_criteria(self, section: _Section) -> bool:
         """After a criteria label, a heading or a label with a list of its own starts the spec's next part."""
@@ -466,6 +487,8 @@ class _Reader:
             self.promised |= not self._shut and any(meaning_of(cell, self._own) == "criteria" for cell in line.cells)
             # Under a criterion, a table is its examples.
             self._rows_are_criteria = self._open is None or self._open.form == "decimal"
+            if line.cells and re.fullmatch(_FIRST_ROW_LABEL, line.cells[0]) and self._rows_are_criteria:
+                self._header, line = (), structs.replace(line, kind="row")  # the table has no header
         named = line.kind == "row" and items.is_title(line.cells[0])
         if not section or self._shut or not (named or (self._rows_are_criteria and section.takes == "all")):
             self._extend(line)

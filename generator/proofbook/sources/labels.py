@@ -82,6 +82,23 @@ def _names_criteria(name: str) -> bool:
     return False
 
 
+def names_criteria_of_part(title: str) -> bool:
+    """As in `Phase 2: Acceptance criteria`, `Acceptance criteria and test plan` or `… added in review`."""
+    if not (beside := _beside_criteria(title)):
+        return False
+    before, after = beside
+    is_object = re.search(r"\b(?:of|to|for|from|with|on|in|by|against|vs|per|the|all|an?|no) $", before)
+    is_last = re.fullmatch(rf"|(?:and|&|\+) .+|{words.CONTINUED}|{words.MORE_CASES}", after.strip(" :：,-—–"))
+    return bool(is_last and not is_object and not re.search(words.ABOUT_CRITERIA, before))
+
+
+def _beside_criteria(title: str) -> tuple[str, str] | None:
+    """The words before and after the full name of criteria."""
+    name = _DECORATION.sub("", title[:LONGEST_NAME]).lower()
+    found = re.search(words.FULL_CRITERIA, name)
+    return (name[: found.start()], name[found.end() :]) if found else None
+
+
 def is_like_aside(name: str) -> bool:
     return re.fullmatch(words.LIKE_ASIDE, bare_name(name)) is not None
 
@@ -113,6 +130,8 @@ def is_about_the_work(name: str, own: OwnNames) -> bool:
 
 
 def may_name_criteria(name: str) -> bool:
+    if (beside := _beside_criteria(name)) and not re.search(words.ABOUT_CRITERIA, " ".join(beside)):
+        return True
     return re.fullmatch(words.PERHAPS_CRITERIA, bare_name(name)) is not None
 
 

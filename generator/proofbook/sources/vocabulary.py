@@ -26,6 +26,15 @@ CRITERIA = _any(
 CRITERIA_OF = r"for|für|para|pour|для|del?|d[aou]s?|des"
 # `Acceptance criteria continued`
 CONTINUED = r"continued|cont(?:'?d)?|(?:part |phase |v)?(?:\d+|[ivx]+)"
+# Among other words, only a full name tells of criteria.
+FULL_CRITERIA = (
+    r"acceptance[ _-]?(?:criteria|criterion|scenarios)\b|[验驗]收(?:标准|標準|条件|條件)|受け入れ(?:基準|条件)"
+)
+# Beside that name, these make a heading one of a report on the criteria: `Coverage of acceptance criteria`.
+ABOUT_CRITERIA = _any(
+    r"verif|validat|cover|mapp|\bmap\b|trace|status|result|evidence|proof|summary|assess|complian|\bnotes?\b",
+    r"\b(?:met|check(?:ed|s)?|tests?|tasks)\b|(?<!in )(?<!after )(?<!from )(?<!during )\breview\b|验证|覆盖|对照|映射",
+)
 # The names, as plain text, whose misspellings are read too. Each such misspelling keeps one of the parts.
 USUAL_CRITERIA = (
     *("acceptance criteria", "acceptance criterion", "acceptance scenarios", "acceptance conditions"),
