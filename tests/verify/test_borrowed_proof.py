@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness import png
 from team import BROKEN_REFUND, REFUND, TIP, earlier, rules, verdicts
 
 pytestmark = pytest.mark.slow
@@ -52,3 +53,19 @@ def test_a_setting_that_leaves_an_earlier_test_out_waits_for_a_person_whatever_t
     team.branch("TIP-1", {**TIP, **BROKEN_REFUND, "pytest.ini": f"[pytest]\naddopts = {option}\n"})
     answer = team.verify(tests=["-v", "--tb", "short"])
     assert (rules(answer), earlier(answer)) == ({"test-removed"}, {"PAY-1": "test-removed"})
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("PAY-1-ac1.png", {"screenshot-required"}),
+        ("test_pay_1_till.png", {"screenshot-required"}),
+        ("TIP-1-ac1-after-PAY-1.png", set()),
+        ("step-1-ac1.png", set()),
+    ],
+)
+def test_a_screenshot_that_is_named_after_another_card_is_not_this_ones(team, name, expected):
+    team.branch("TIP-1", TIP | {"tip.css": "b {}\n"})
+    team.run("open", "TIP-1")
+    team.write(next(team.folder("TIP-1").glob("2*")) / "screenshots" / name, png())
+    assert rules(team.verify()) == rules(team.run("verify", "--json")) == expected

@@ -1,7 +1,7 @@
 """From a card's evidence to the map that a draft would leave, and to all that the judge is given."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from posixpath import basename
 
 from msgspec import Struct
@@ -18,7 +18,7 @@ from proofbook.checking.proofs import JudgeInput, is_before_picture, is_picture
 from proofbook.checking.reasons import reason
 from proofbook.model.cards import Criterion, Spec
 from proofbook.model.change import Change
-from proofbook.model.evidence import Citation, Claim, Examined, FailedTest
+from proofbook.model.evidence import Citation, Claim, Examined, Exhibit, FailedTest
 from proofbook.model.settings import Policy
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
@@ -35,6 +35,7 @@ class Collected(Struct, frozen=True, kw_only=True):
     tests: OwnTests
     links: Sequence[Link]
     pictures: Mapping[int, Sequence[Citation]]  # by the criterion number in their names
+    others_pictures: frozenset[str]  # the paths of those that are named after other cards
     unanswered: Mapping[str, tuple[str, ...]]  # the supplied files that still count against criteria, by path
     open_tests: Mapping[str, tuple[FailedTest, ...]]  # those that failed in supplied reports, by path
 
@@ -53,6 +54,7 @@ def collect(evidence: Evidence, code: Code, change: Change, tests: OwnTests, kno
     found = _weighed(_links(evidence, supplied, criteria, written, namer), evidence)
     logs = LogFailures(namer, tests, evidence.masker)
     settled = supplied_failures.settle(evidence, supplied, found, criteria, written, tests, logs)
+    others = frozenset(f.exhibit.path for f in supplied if _is_others_picture(f.exhibit, namer))
     return Collected(
         evidence=evidence,
         criteria=criteria,
@@ -63,7 +65,8 @@ def collect(evidence: Evidence, code: Code, change: Change, tests: OwnTests, kno
         links=_speaking(settled, supplied, evidence),
         unanswered=settled.unanswered,
         open_tests=settled.open_tests,
-        pictures={criterion.number: _pictures(evidence, criterion) for criterion in criteria},
+        pictures={criterion.number: _pictures(evidence, criterion, others) for criterion in criteria},
+        others_pictures=others,
     )
 
 
@@ -101,6 +104,8 @@ def judge_input(found: Collected, claims: Sequence[Claim], policy: Policy) -> Ju
     current = links.brought_up_to_date(claims, found.criteria, evidence.recordings, evidence.reruns, extra)
     given = evidence.judge_input(current, found.change, policy)
     files = dict(given.files)
+    for path in found.others_pictures & files.keys():
+        files[path] = replace(files[path], exhibit=replace(files[path].exhibit, names_another=True))
     for path in {**found.unanswered, **found.open_tests}:
         file, criteria, tests = evidence.fetch(path), found.unanswered.get(path, ()), found.open_tests.get(path, ())
         files[path] = replace(file, exhibit=replace(file.exhibit, unanswered=criteria, open_tests=tests))
@@ -157,10 +162,16 @@ def _supplied(evidence: Evidence, examined: Sequence[Examined]) -> list[Examined
     return [f for f in supplied if not (f.cases and copied.issuperset((c.name, c.outcome) for c in f.cases))]
 
 
-def _pictures(evidence: Evidence, criterion: Criterion) -> list[Citation]:
+def _is_others_picture(exhibit: Exhibit, namer: naming.Namer) -> bool:
+    """An earlier card's test may save its screenshot in every run."""
+    return is_picture(exhibit) and namer.names_another(basename(exhibit.path))
+
+
+def _pictures(evidence: Evidence, criterion: Criterion, others: Container[str]) -> list[Citation]:
     """Screenshots whose name holds the criterion's number. Fresh ones take the place of those of older code."""
     supplied = (file.exhibit for file in (*evidence.at_home, *evidence.inherited) if not file.exhibit.recording)
     named = [e for e in supplied if is_picture(e) and criterion.number in naming.numbers_in(basename(e.path))]
+    named = [exhibit for exhibit in named if exhibit.path not in others]
     if any(not exhibit.outdated_by and not is_before_picture(exhibit) for exhibit in named):
         named = [exhibit for exhibit in named if not exhibit.outdated_by or is_before_picture(exhibit)]
     why = reason("file-name", criterion.number)

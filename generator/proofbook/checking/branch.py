@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from proofbook.checking.carried import with_earlier_rows
 from proofbook.checking.code import CodeTree
+from proofbook.checking.deleted_cards import criteria_of_deleted_cards
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.findings import WORDING, as_signed, finding, identity
 from proofbook.checking.loosening import RuleChanges
@@ -37,7 +38,7 @@ class BranchChecks:
         self, catalog: Catalog, policy: Policy, base: BaseBranch, tree: CodeTree, checkout: Checkout, work: Work
     ) -> None:
         layout, self.base, self.policy, self.masker = catalog.layout, base, policy, tree.masker
-        self._layout = layout
+        self._layout, self._catalog, self._work = layout, catalog, work
         self.rules = RuleChanges(layout, base, policy)
         self.reviewers = Reviewers(layout, base)
         outcomes = OutcomeStore(layout, checkout, lambda: work.new_records)
@@ -47,9 +48,16 @@ class BranchChecks:
     def findings(self, card: str = "") -> list[Finding]:
         """Those that every card in play gets. With no card in play they are the branch's own."""
         loosened = (finding("policy-loosened", card, change=c, state=digest(c)) for c in self.rules.loosened)
+        deleted = (finding("card-deleted", card, deleted=other, text=text) for other, text in self._deleted)
         # An approval is bound to a finding as it is stored.
-        found = self.masker.clear([*loosened, *self.earlier.findings(card)]).value
+        found = self.masker.clear([*loosened, *deleted, *self.earlier.findings(card)]).value
         return list(map(as_signed, found)) if found and self.reviewers.listed is not None else found
+
+    @cached_property
+    def _deleted(self) -> list[tuple[str, str]]:
+        """A card may be given up along with all of its work."""
+        lost = criteria_of_deleted_cards(self.base, self._catalog, self._work)
+        return lost if lost and self.earlier.has_changed_code else []
 
     def findings_of(self, store: CardStore, spec: Spec | None) -> list[Finding]:
         """For a card that is being delivered on this branch."""

@@ -318,6 +318,11 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "This criterion failed or was rejected, and was then removed or reworded: {text}",
         "Restore it and make it pass, or " + _ASK,
     ),
+    "card-deleted": (
+        "criteria-weakened",
+        "This branch worked on {deleted} and then deleted it, with this criterion: {text}",
+        "Restore the card, or " + _ASK,
+    ),
     "policy-loosened": ("policy-loosened", "This branch loosens the rules: `{change}`.", "Undo that, or " + _ASK),
     "earlier-deleted": ("test-removed", "`{tests}`, which proved {earlier}, was deleted.", "Restore it, or " + _ASK),
     "earlier-skipped": (

@@ -74,6 +74,12 @@ class Namer:
                     found[NamedTest(name, number, criterion, report)] = None
         return list(found)
 
+    def names_another(self, name: str) -> bool:
+        """Whether a file's name holds an id, and not this card's."""
+        named = {self._last_card(name[: word.end()]) for word in _WORD.finditer(name)}
+        # A slug such as `sign-in` may only be what the file is about.
+        return self._card not in named and any(words and words[-1][0].isdigit() for words in named)
+
     @cached_property
     def _by_ending(self) -> dict[str, dict[tuple[str, ...], bool]]:
         """The project's ids of several words as spelt, by their last word, and whether each could be mere words."""

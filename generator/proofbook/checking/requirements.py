@@ -77,7 +77,9 @@ def _pictures(given: JudgeInput, rulings: Sequence[Ruling]) -> list[str]:
         path
         for path, file in given.files.items()
         if is_picture(file.exhibit)
-        and not (path in cited or file.exhibit.outdated_by or is_before_picture(file.exhibit))
+        and not (
+            path in cited or file.exhibit.outdated_by or file.exhibit.names_another or is_before_picture(file.exhibit)
+        )
     ]
     return _present(given, rulings).pictures + loose
 

@@ -1,7 +1,7 @@
 """The commits of a branch or a range, sorted among the cards."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
@@ -106,6 +106,15 @@ class Work:
         keys = ids_of_commit(_less_reverted(commit.subject), _less_reverted(commit.body), self._catalog.ids)
         return [key for key in keys if key in in_subject or not self.had_passed(key)]
 
+    def speaks_of(self, keys: Container[str]) -> set[str]:
+        """Those of some other ids that its name holds, or the subject of a commit that changes the project."""
+        subjects = (_less_reverted(commit.subject) for commit in self.commits if self.files.has_any(commit))
+        return {key for text in (self._name, *subjects) for key in ids_in(text, keys)}
+
+    @property
+    def _name(self) -> str:
+        return "" if not self.branch or self.branch.lower().startswith(("revert-", "revert/")) else self.branch
+
     def _in_subject(self, commit: Commit) -> list[str]:
         return [key for key in ids_in(_less_reverted(commit.subject), self._catalog.ids) if not self.is_withdrawn(key)]
 
@@ -121,9 +130,7 @@ class Work:
 
     @cached_property
     def in_name(self) -> list[str]:
-        if not self.branch or self.branch.lower().startswith(("revert-", "revert/")):
-            return []
-        return [key for key in ids_in(self.branch, self._catalog.ids) if not self.is_withdrawn(key)]
+        return [key for key in ids_in(self._name, self._catalog.ids) if not self.is_withdrawn(key)]
 
     @cached_property
     def subjects(self) -> set[str]:

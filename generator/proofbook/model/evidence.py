@@ -107,6 +107,7 @@ class Exhibit(Struct, frozen=True, omit_defaults=True):
     gist: str = ""  # of a supplied log or report: a digest that saving it again does not change
     unanswered: tuple[str, ...] = ()  # of a failed or damaged supplied file: the criteria that it still counts against
     open_tests: tuple["FailedTest", ...] = ()  # of a supplied file: the card's that failed, and have not passed since
+    names_another: bool = False  # of a picture: its name holds another card's id, and not this one's
     skipped: dict[int, str] = {}  # of a supplied log: as a recording's
     # What stands in for a file that stays out of git.
     cases: tuple[Case, ...] = ()  # of a report: those that matter to the card, less those that its proofs show
