@@ -53,6 +53,7 @@ def test_a_card_may_get_a_new_id_if_it_keeps_its_criteria(team, kept, expected):
 
 @pytest.mark.parametrize(("branch", "contents"), [("PAY-1", {}), ("TIP-1", TIP)])
 def test_a_card_that_nobody_worked_on_may_be_deleted(team, branch, contents):
+    team.save("Old tests", {"test_old.py": "def test_old():\n    assert abs(-1) == 1\n"})
     team.branch(branch, contents)
     delete(team, "PAY-1")
     team.save("Drop PAY-1")
