@@ -101,6 +101,10 @@ ANY_VALUE = [
     "keytool -list -storepass § -v",
     "password: &pw §",
     "[password] => §",
+    "Command '['curl', '-sf', '-u', 'admin:§', 'localhost']' returned 7",
+    "['mysql', '-h', 'db', '-p§']",
+    '["docker", "login", "-p", "§"]',
+    "['redis-cli', '-a', '§', 'ping']",
     '<input type="password" name="pw" value="§">',
     '<input value="§" type="password">',
     'password =\n-  null\n+  "§"',
@@ -126,6 +130,9 @@ NO_WORD = [
     "machine example.org login kim password §",
 ]
 RANDOM = [
+    "{'name': 'cart', 'value': '§', 'domain': 'localhost'}",
+    "{'name': 'cart', 'secure': True, 'value': '§'}",
+    '{"name": "connect.sid", "value": "§"}',
     "Authorization: §",
     "sent Bearer § upstream",
     "STRIPE_KEY=§",

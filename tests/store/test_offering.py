@@ -1,6 +1,7 @@
 """`git add -A` takes only what was examined."""
 
 import json
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -195,3 +196,13 @@ def test_a_pattern_that_is_added_later_holds_back_what_we_wrote_before(box, seal
     assert box.attest().code == 0 and exposed(box, "ACME-99887766") == set()
     box.commit_all("Keep the evidence")
     assert box.clone().run("audit", CARD).code == 0
+
+
+@pytest.mark.parametrize("packing", ["", "gz", "bz2", "xz"])
+def test_an_archive_may_hold_pictures_and_is_withheld_like_one(box, packing):
+    box.forge(PUBLIC)
+    box.delivered()
+    with tarfile.open(box.folder() / "shots.tar", f"w:{packing}") as archive:
+        archive.add(box.write(box.root.parent / "till.png", png()), "till.png")
+    box.attest()
+    assert "spec.md" in offered(box) and "shots.tar" not in offered(box)

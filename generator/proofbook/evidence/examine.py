@@ -16,7 +16,17 @@ from proofbook.model.evidence import Examined, Exhibit
 from proofbook.model.tests import Case, Summary, Tally
 
 MOST_PICTURE_BYTES = 100 * MB
-_OPAQUE = (b"%PDF-", b"PK\x03\x04")  # real documents, which we can neither read nor mask
+# Documents and archives, which we can neither read nor mask: each format's mark, and where it stands.
+_OPAQUE = {
+    "PDF": (b"%PDF-", 0),
+    "zip": (b"PK\x03\x04", 0),
+    "gzip": (b"\x1f\x8b\x08", 0),
+    "bzip2": (b"1AY&SY", 4),
+    "xz": (b"\xfd7zXZ\0", 0),
+    "zstd": (b"\x28\xb5\x2f\xfd", 0),
+    "7z": (b"7z\xbc\xaf\x27\x1c", 0),
+    "tar": (b"\0ustar", 256),
+}
 
 # A name only ever makes us stricter: what is called so and holds something else is damaged.
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".webm")
@@ -40,8 +50,8 @@ def examine(source: Path, name: str, command_output: bool = False) -> Examined:
             exhibit = replace(exhibit, summary=summary, failure=failure)
         elif medium := pictures.sniff(start[: reports.HEAD_BYTES]):
             exhibit = _picture(replace(exhibit, kind=medium), stream)
-        elif start.startswith(_OPAQUE):
-            exhibit = replace(exhibit, kind="file", format="PDF" if start.startswith(b"%") else "zip")
+        elif opaque := _opaque_format(start):
+            exhibit = replace(exhibit, kind="file", format=opaque)
         else:
             exhibit, cases = _text_file(exhibit, stream, start)
     if cases is None:
@@ -57,7 +67,11 @@ def is_damaged_report(exhibit: Exhibit) -> bool:
 
 
 def may_show_pictures(head: bytes) -> bool:
-    return bool(pictures.sniff(head)) or head.startswith(_OPAQUE)
+    return bool(pictures.sniff(head) or _opaque_format(head))
+
+
+def _opaque_format(head: bytes) -> str:
+    return next((name for name, (mark, place) in _OPAQUE.items() if head.startswith(mark, place)), "")
 
 
 def _picture(exhibit: Exhibit, stream: BinaryIO) -> Exhibit:

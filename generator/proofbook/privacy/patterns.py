@@ -49,6 +49,11 @@ _UNLIKE_A_PORT = r"""(?:[^\s\d"<>\\/]|\d+[A-Za-z])"""
 _UNQUOTED = r"""[^\x00-\x20"'`<\\]"""
 _ARGUMENT = rf"""{QUOTE}?([^\x00-\x20"'`<\\&-]{_UNQUOTED}*)"""
 _OPTIONS = r"(?:[ \t]+[^\s|;&]+)*?[ \t]+"
+_IN_LIST = rf"(?:[^\n\]]*?,)?? ?{QUOTE}"
+_NEXT_WORD = rf"{QUOTE}, ?{QUOTE}"
+_COOKIE_TEXT = rf"{QUOTE}?: ?{QUOTE}([\w.%+/=:|~-]{{12,}}){QUOTE}"
+_AFTER_COOKIE = rf",\s*{QUOTE}?(?:domain|httpOnly|sameSite){QUOTE}?:"
+_SESSION_NAME = rf"(?i:session|[._]sid){QUOTE},\s*"
 _COOKIE = r"""[\w.%$-]+=(?:\\*"\w[^\s"\\]*\\*"|(?:[^\x00-\x20;"'`<\\&\]]|&[\w-]+=)*)"""
 _OF_A_COOKIE = r"; ?(?i:path=/|domain=|expires=|max-age=|samesite=|httponly)"
 _ADDRESS = rf"(?:{_ALNUM}|{_LATIN})(?:[\w.+-]|{_LATIN}|%2B)*{_AT}(?:[A-Za-z0-9-]+\.)+[A-Za-z]{{2,}}"
@@ -168,6 +173,9 @@ _WHOLE = (
     _led("cookie", "(?i:cookie)", rf"{_HEADER_IS}({_COOKIE}(?:; ?(?:{_COOKIE}|HttpOnly|Secure))*)", GIVEN_COOKIES),
     # Its attributes give one away where the header's name is on an earlier line.
     Rule("cookie", _OF_A_COOKIE, rf"\w=([\w.%+/=:|~-]{{12,}}){_OF_A_COOKIE}", OPAQUE),
+    # As browsers' drivers list them
+    Rule("cookie", _AFTER_COOKIE, f"value{_COOKIE_TEXT}{_AFTER_COOKIE}", OPAQUE),
+    _led("cookie", rf"(?:\bsecure{QUOTE}?: ?(?i:true|false),\s*|{_SESSION_NAME}){QUOTE}?value", _COOKIE_TEXT, OPAQUE),
     Rule(
         "url-password",
         rf"{_SCHEME}{_USER}*(?::|%3[Aa])[^\s\"<>]*{_AT}",
@@ -188,6 +196,11 @@ _WHOLE = (
     _led("password", "(?:mysql|mariadb)(?:dump|admin)? ", rf"(?:[^\n|;]*? )?-p{_ARGUMENT}"),
     _led("password", "sshpass|(?:docker|podman|az|helm registry) login|mongosh", rf"{_OPTIONS}-p ?{_ARGUMENT}"),
     _led("password", "sqlcmd|bcp ", rf"{_OPTIONS}-P ?{_ARGUMENT}"),
+    # The same as a list of words, which is how Python prints a command that failed
+    _led("password", rf"curl{QUOTE},", rf"""{_IN_LIST}(?:-u|--user){_NEXT_WORD}[^\s:"']*:({_UNQUOTED}+)"""),
+    _led("password", rf"(?:mysql|mariadb)(?:dump|admin)?{QUOTE},", rf"{_IN_LIST}-p({_UNQUOTED}+)"),
+    _led("password", rf"(?:sshpass|login|mongosh){QUOTE},", rf"{_IN_LIST}-p{_NEXT_WORD}({_UNQUOTED}+)"),
+    _led("password", rf"redis-cli{QUOTE},", rf"{_IN_LIST}-a{_NEXT_WORD}({_UNQUOTED}+)"),
     _led("password", r"-(?:src|dest)?(?:store|key)pass[ \t]", rf"[ \t]*{_ARGUMENT}"),
     _led("password", "jdbc:oracle:", r"\w+:[\w$#]+/([^\s@]+)@"),
     _led("password", r"(?:auth=|BasicAuth)\([\"']", r"[^\"'\r\n]*[\"'], ?[\"']([^\"'\r\n]+)[\"']\)"),
