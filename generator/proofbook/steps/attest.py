@@ -39,7 +39,7 @@ def attest_card(
         found = collect_card(project, writer.store, past, run_dir)
         transcripts = read_transcripts(found.evidence, traces, project.known.masker)
 
-        # Draft. What an agent typed is part of its transcript, and a map is committed.
+        # Draft. A map is committed, so it may quote an agent's commands only where transcripts may be published.
         typed = [c for t in transcripts.values() if project.gate.decide().allowed for c in t.commands()]
         claims = draft_map(found, [*past.activity.signals(card.id), *typed], masker)
 
