@@ -25,7 +25,10 @@ def needs(program):
 
 
 def record(box, *command):
-    return box.run("record", CARD, "--ac", 1, "--quiet", "--", *command)
+    """Gives the exit code. `box.run` would take unittest's traceback for a crash."""
+    with box.start("record", CARD, "--ac", 1, "--", *command) as process:
+        process.communicate()
+    return process.returncode
 
 
 def go_test(name="TestAC1Add", body="if Add(1, 2) != 3 { t.Fatal() }"):
@@ -90,7 +93,7 @@ def test_a_criterions_go_test_must_have_been_reached(box, go, command, rules):
     box.write("sub/m.go", go_code("+"))
     box.write("sub/m_test.go", go_test())
     box.write("sub/main_test.go", f'package m\nimport ("os"; "testing")\n{main}')
-    assert record(box, *command).code == 0
+    assert record(box, *command) == 0
     assert box.attest().rules == rules
 
 
@@ -108,7 +111,7 @@ def test_building_a_rust_test_does_not_run_it(box, line, rules):
     box.write(".gitignore", "/target\nCargo.lock\n")
     box.write("Cargo.toml", '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n')
     box.write("src/lib.rs", "pub fn add(a: i32) -> i32 { a + 1 }\n#[test] fn ac1_add() { assert_eq!(add(1), 2); }\n")
-    assert record(box, "sh", "-c", line).code == 0
+    assert record(box, "sh", "-c", line) == 0
     assert box.attest().rules == rules
 
 
@@ -168,6 +171,17 @@ def test_a_test_with_a_skipped_subtest_passes_when_it_is_run_alone(box, skipped,
     body = f"for i in (1, 2):\n   with self.subTest(i):\n    if {skipped}: self.skipTest('no')\n    assert abs(i) == i"
     tests = f" def test_ac1(self):\n  {body}\n def test_other(self):\n  with self.subTest(): assert abs(1)\n"
     box.write("test_m.py", f"import unittest\nclass T(unittest.TestCase):\n{tests}")
-    for options, expected in (((), UNUSABLE), (("-k", "ac1"), rules)):
+    for options, expected in (((), UNUSABLE), (("-v", "-k", "ac1"), rules)):
         box.run("record", CARD, "--", sys.executable, "-B", "-m", "pytest", "-p", "no:cacheprovider", *options)
         assert box.attest().rules == expected
+
+
+@needs("node")
+@pytest.mark.parametrize(
+    ("rest", "rules"), [("", {"empty-proof"}), (", { timeout: 50 }", {"empty-proof"}), (", check", set())]
+)
+def test_a_test_of_node_with_no_body_proves_nothing(box, rest, rules):
+    head = "const { it } = require('node:test'), check = () => require('assert').equal(Number('3'), 3)\n"
+    box.write("m.test.js", f"{head}it('AC1 adds'{rest})\n")
+    box.run("record", CARD, "--", "node", "--test", "--test-reporter=junit")
+    assert box.attest().rules == rules

@@ -85,9 +85,10 @@ def test_replace_lifts_a_persons_finding_only_with_as_many_tests_and_names_the_c
     unittest(box, SKIP, "self.fail()")
     for number in range(2):
         unittest(box, SKIP, f"self.fail({number})", "test_u", options=["--replace"])
-        (found,) = box.attest().json["findings"]
-        assert found["rule"] == "test-removed" and "-m unittest`" in found["message"]
-    unittest(box, "", "pass", "test_u", options=["--replace"])
+        named, fewer = box.attest().json["findings"]
+        assert named["rule"] == fewer["rule"] == "test-removed"
+        assert "test_ac2" in named["message"] and "-m unittest`" in fewer["message"]
+    unittest(box, "", "self.assertTrue(unittest.main)", "test_u", options=["--replace"])
     assert box.attest().code == 0
     assert "-m unittest`" in box.run("share", CARD, "--format", "md", "-o", "-").out
 

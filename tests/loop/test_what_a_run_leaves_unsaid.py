@@ -44,6 +44,8 @@ def test_a_test_that_failed_before_the_run_died_must_still_pass(box):
     box.write("test_refund.py", f"{HEAD}{PASSES}def test_odd(): assert not sys.path\ndef test_end(): os._exit(9)\n")
     box.run("record", CARD, "--", *PYTEST, "-v")
     box.run("record", CARD, "--", *PYTEST, "-k", "ac1")
+    assert box.attest().rules == {"evidence-failed"}
+    box.run("record", CARD, "--replace", "--", *PYTEST, "-k", "ac1")
     assert box.attest().rules == {"test-removed"}
     box.write("test_refund.py", f"{HEAD}{PASSES}def test_odd(): assert sys.path\n")
     box.run("record", CARD, "--replace", "--", *PYTEST, "-v")

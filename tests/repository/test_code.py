@@ -46,6 +46,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 4
         (SCRIPT, "echo true >> add", "add"),
         (f"echo 1 > docs/index.html; {COMMIT}", "echo 2 > docs/index.html", "docs/index.html"),
         (f"echo 1 > docs/page.liquid; {COMMIT}", "git rm -q docs/page.liquid", "docs/page.liquid"),
+        ("true", f"echo 1 > docs/requirements.txt; {COMMIT}", "docs/requirements.txt"),
         (SCRIPT, "rm add", "add"),
         ("true", "echo true > add; chmod +x add", "add"),
         ("true", "echo > src/test-results/view.py", "src/test-results/view.py"),

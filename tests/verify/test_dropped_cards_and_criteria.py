@@ -1,4 +1,4 @@
-"""A branch cannot be rid of a card's criteria by deleting the card, or by giving it another id."""
+"""A branch cannot be rid of a criterion or a rejection by deleting, moving or renumbering what holds it."""
 
 import shutil
 
@@ -58,3 +58,50 @@ def test_a_card_that_nobody_worked_on_may_be_deleted(team, branch, contents):
     delete(team, "PAY-1")
     team.save("Drop PAY-1")
     assert team.verify().code == 0
+
+
+def rejected(team):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.at_terminal("reject", "PAY-1", "--note", "Not like this")
+    team.save("Rejected")
+
+
+def test_a_new_id_does_not_lift_a_rejection(team):
+    rejected(team)
+    team.git("mv", team.folder("PAY-1"), team.folder("PAY-9"))
+    for path in (team.roll / "backlog.md", team.folder("PAY-9") / "spec.md"):
+        team.write(path, path.read_text(encoding="utf-8").replace("PAY-1", "PAY-9"))
+    team.git("branch", "--move", "PAY-9")
+    team.save("A new id")
+    answer = team.verify()
+    assert answer.code == 1 and "Not like this" in answer.out
+
+
+def test_nor_does_leaving_it_behind_when_the_card_moves(team):
+    rejected(team)
+    (moved := team.roll / "features/elsewhere").mkdir()
+    team.git("mv", team.folder("PAY-1"), moved)
+    team.git("rm", "-rqf", moved / "PAY-1/sign-offs")
+    team.save("Regroup")
+    assert team.verify().json["cards"][0]["decision"] == "rejected"
+
+
+@pytest.mark.parametrize(
+    ("added", "left", "is_committed", "expected"),
+    [
+        (["It is logged"], [], True, {"criteria-weakened"}),
+        (["Legal agrees [manual]"], ["Legal agrees"], True, {"criteria-weakened", "not-proven"}),
+        (["It is loged"], ["It is logged"], True, {"not-proven"}),
+        (["It is logged"], [], False, set()),
+    ],
+)
+def test_a_criterion_that_the_branch_committed_cannot_go_for_lack_of_proof(team, added, left, is_committed, expected):
+    team.branch("PAY-1", REFUND)
+    team.spec([*REFUND_CRITERIA, *added], "PAY-1")
+    if is_committed:
+        team.save("One more")
+    assert team.verify().code == 1
+    team.spec([*REFUND_CRITERIA, *left], "PAY-1")
+    team.save("Tidy")
+    assert rules(team.verify()) == rules(team.verify()) == expected

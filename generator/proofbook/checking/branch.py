@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from proofbook.checking.carried import with_earlier_rows
 from proofbook.checking.code import CodeTree
-from proofbook.checking.deleted_cards import criteria_of_deleted_cards
+from proofbook.checking.deleted_cards import criteria_of_deleted_cards, rejections_of_deleted_cards
 from proofbook.checking.earlier import EarlierCards
 from proofbook.checking.findings import WORDING, as_signed, finding, identity
 from proofbook.checking.loosening import RuleChanges
@@ -43,20 +43,21 @@ class BranchChecks:
         self.reviewers = Reviewers(layout, base)
         outcomes = OutcomeStore(layout, checkout, lambda: work.new_records)
         self.earlier = EarlierCards(catalog, base, tree, work, self.reviewers, outcomes)
-        self._lost = LostCriteria(base, catalog)
+        self._lost = LostCriteria(base, catalog, tree.repo.head)
 
     def findings(self, card: str = "") -> list[Finding]:
         """Those that every card in play gets. With no card in play they are the branch's own."""
         loosened = (finding("policy-loosened", card, change=c, state=digest(c)) for c in self.rules.loosened)
-        deleted = (finding("card-deleted", card, deleted=other, text=text) for other, text in self._deleted)
+        deleted = (finding(cause, card, deleted=other, text=text) for cause, other, text in self._deleted)
         # An approval is bound to a finding as it is stored.
         found = self.masker.clear([*loosened, *deleted, *self.earlier.findings(card)]).value
         return list(map(as_signed, found)) if found and self.reviewers.listed is not None else found
 
     @cached_property
-    def _deleted(self) -> list[tuple[str, str]]:
+    def _deleted(self) -> list[tuple[str, str, str]]:
         """A card may be given up along with all of its work."""
-        lost = criteria_of_deleted_cards(self.base, self._catalog, self._work)
+        lost = [("card-deleted", *each) for each in criteria_of_deleted_cards(self.base, self._catalog, self._work)]
+        lost += [("rejected-card-deleted", *each) for each in rejections_of_deleted_cards(self.base, self._catalog)]
         return lost if lost and self.earlier.has_changed_code else []
 
     def findings_of(self, store: CardStore, spec: Spec | None) -> list[Finding]:

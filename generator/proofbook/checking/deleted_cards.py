@@ -1,6 +1,7 @@
-"""The criteria that went with a card which the branch worked on, and then deleted or gave another id."""
+"""The criteria and rejections that went with a card which the branch worked on, and then deleted or gave another id."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -8,13 +9,15 @@ import msgspec
 from msgspec import Struct
 
 from proofbook import files
+from proofbook.checking.deciding import standing_rejection
 from proofbook.checking.work import Work
 from proofbook.errors import ProofbookError
 from proofbook.git.base import BaseBranch
 from proofbook.model.cards import Card
+from proofbook.model.review import SignOff
 from proofbook.model.verdict import Judgement
 from proofbook.sources.catalog import Catalog
-from proofbook.store import records
+from proofbook.store import decisions, records
 
 _OWN_SPEC = r"(?i)/([^/]+?)(?:/spec|/requirements)?\.md$"
 
@@ -40,6 +43,19 @@ def criteria_of_deleted_cards(base: BaseBranch, catalog: Catalog, work: Work) ->
             for criterion in spec.criteria if spec else ():
                 lost.pop(criterion.hash, None)
     return sorted(lost.values())
+
+
+def rejections_of_deleted_cards(base: BaseBranch, catalog: Catalog) -> list[tuple[str, str]]:
+    """Each one's card and note. A decision names its card, so a new id would leave it behind."""
+    places = [(commit, name) for name, commit in base.removed.items() if f"/{decisions.FOLDER}/" in name]
+    given = defaultdict(list)
+    for content in base.read(places):
+        with suppress(msgspec.MsgspecError, ValueError, RecursionError):
+            decision = msgspec.json.decode(content or b"", type=SignOff)
+            if decision.subject and decision.subject.upper() not in catalog.ids:
+                given[decision.subject].append(decision)
+    standing = (standing_rejection(each, card) for card, each in sorted(given.items()))
+    return [(rejection.subject, rejection.note) for rejection in standing if rejection]
 
 
 def _deleted_seals(base: BaseBranch, catalog: Catalog, fork: str) -> Iterator[_Sealed]:

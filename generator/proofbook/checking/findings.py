@@ -315,12 +315,17 @@ WORDING: dict[str, tuple[str, str, str]] = {
     ),
     "failed-criterion-gone": (
         "criteria-weakened",
-        "This criterion failed or was rejected, and was then removed or reworded: {text}",
+        "This criterion failed, lacked proof or was rejected, and was then removed or reworded: {text}",
         "Restore it and make it pass, or " + _ASK,
     ),
     "card-deleted": (
         "criteria-weakened",
         "This branch worked on {deleted} and then deleted it, with this criterion: {text}",
+        "Restore the card, or " + _ASK,
+    ),
+    "rejected-card-deleted": (
+        "criteria-weakened",
+        "This branch deleted {deleted}, or gave it another id, after it was rejected: {text}",
         "Restore the card, or " + _ASK,
     ),
     "policy-loosened": ("policy-loosened", "This branch loosens the rules: `{change}`.", "Undo that, or " + _ASK),

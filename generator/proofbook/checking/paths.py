@@ -43,6 +43,7 @@ _FOR_PEOPLE_SUFFIXES = """
     md mdx markdown rst adoc asciidoc txt org tex bib rtf pdf epub doc docx odt ppt pptx odp
     png jpg jpeg gif webp avif svg ico mp4 mov webm  drawio drawio.xml excalidraw excalidraw.json puml plantuml mmd dot
 """
+_TEXT_FOR_PROGRAMS = r"requirements|constraints|/(?:robots|cmakelists)\.txt$"
 _FOR_PEOPLE = tuple(f".{suffix}" for suffix in _FOR_PEOPLE_SUFFIXES.split())
 _VISUAL = (
     r"(?i)\.(?:css|scss|sass|less|styl|html?|html\.\w+|jinja2?|hbs|ejs|njk|pug|haml|twig|liquid|blade\.php|cshtml|razor"
@@ -67,6 +68,8 @@ def is_prose(path: str, project: str = "") -> bool:
 def is_data(path: str) -> bool:
     """Whether a program may read a file that lies among prose: any but a document, a picture or a drawing."""
     name = path.rpartition("/")[2].lower()
+    if name.endswith(".txt") and re.search(_TEXT_FOR_PROGRAMS, path.lower()):
+        return True
     return "." in name[1:] and not (name.endswith(_FOR_PEOPLE) or _PROSE_NAME.fullmatch(name))
 
 

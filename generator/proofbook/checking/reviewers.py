@@ -37,7 +37,7 @@ class Reviewers:
 
     def deleted_rejections(self, folder: Path) -> list[SignOff]:
         """Those that were committed stand, though the branch has removed their files."""
-        return list(decisions.rejections_among(self._base.removed_from(folder / decisions.FOLDER)))
+        return list(decisions.rejections_among(self._base.removed_from(folder, f"{decisions.FOLDER}/*")))
 
     def is_in_base(self, decision: SignOff, folder: Path) -> bool:
         found = self._base.found

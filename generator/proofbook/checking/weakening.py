@@ -1,7 +1,7 @@
 """The criteria that a card has lost: since its branch left the base, or since they failed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,12 +13,14 @@ from proofbook.checking.findings import finding
 from proofbook.errors import ProofbookError
 from proofbook.git.base import BaseBranch
 from proofbook.model.cards import Card, Criterion, Spec
-from proofbook.model.verdict import Finding
+from proofbook.model.review import RunRecord
+from proofbook.model.verdict import POSITIVE, Finding, Ruling
 from proofbook.sources.catalog import Catalog
 from proofbook.sources.wording import words_hash
 from proofbook.store.card import CardStore
 
 _AFTER_FAILING = "failed-criterion-gone"
+_MANUAL = "[manual]"
 _PICTURE_LINE = r"(?m)^ *!\[[^\]\n]*\]\([^)\n]*\)$"
 _TYPED = str.maketrans(
     dict.fromkeys("‘’‚", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("‐‑–—", "-") | {"…": "..."}
@@ -26,8 +28,8 @@ _TYPED = str.maketrans(
 
 
 class LostCriteria:
-    def __init__(self, base: BaseBranch, catalog: Catalog) -> None:
-        self._base, self._catalog = base, catalog
+    def __init__(self, base: BaseBranch, catalog: Catalog, head: str) -> None:
+        self._base, self._catalog, self._head = base, catalog, head
 
     def findings(self, store: CardStore, spec: Spec | None) -> list[Finding]:
         card, base, last = store.card, self._base.found, store.last_record
@@ -36,6 +38,7 @@ class LostCriteria:
             return [found for found in (last.judgement.findings if last else ()) if found.cause == _AFTER_FAILING]
         now = {criterion.hash: criterion for criterion in (spec.criteria if spec else ())}
         failed = {name: text for name, text in _failed(store).items() if name not in now}
+        failed |= self._dropped_unproven(card, last, now) if last and base and not base.is_own else {}
         found = {}
         if base and self._base.tracks_project and not (spec and self._base.is_surely_same(base.fork, spec.path)):
             before = self._criteria_at(base.fork, card)
@@ -52,6 +55,23 @@ class LostCriteria:
             failed = {name: text for name, text in failed.items() if name not in settled}
         found |= {name: finding(_AFTER_FAILING, card.id, text=text, hash=name) for name, text in failed.items()}
         return list(found.values())
+
+    def _dropped_unproven(self, card: Card, last: RunRecord, now: Mapping[str, Criterion]) -> dict[str, str]:
+        """Those that were committed, lacked proof, and are gone. A draft may change, and so may words."""
+        rulings = last.judgement.criteria
+        gone = [ruling for ruling in rulings if ruling.hash not in now and ruling.status not in POSITIVE]
+        follows = reworded([ruling.hash for ruling in rulings], list(now))
+
+        def is_dropped(ruling: Ruling) -> bool:
+            if ruling.hash in follows:
+                return _MANUAL in ruling.text.lower() and _MANUAL not in now[follows[ruling.hash]].text.lower()
+            return len(now) < len(rulings)
+
+        if not (last.on_branch and (dropped := list(filter(is_dropped, gone)))):
+            return {}
+        commits = {self._head, *(recording.code.commit for recording in last.recordings if recording.code)}
+        committed = {name for commit in commits for name in self._hashes_at(commit, card)}
+        return {ruling.hash: ruling.text for ruling in dropped if ruling.hash in committed}
 
     def _hashes_at(self, commit: str, card: Card) -> set[str]:
         return {criterion.hash for criterion in self._criteria_at(commit, card)}

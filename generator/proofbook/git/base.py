@@ -161,9 +161,10 @@ class BaseBranch:
         return [self._contents.get(key) for key in keys]
 
     def removed_from(self, folder: Path, pattern: str = "*") -> list[bytes]:
-        """The content of the `removed` files of one folder."""
-        lead = f"{self.name_of(folder)}/" if self.removed else ""
-        gone = [(c, name) for name, c in self.removed.items() if name.startswith(lead) and fnmatchcase(name, pattern)]
+        """The content of the `removed` files of a card's folder or ours, also from before the folder was moved."""
+        parts = ((commit, name, f"/{name}".rpartition(f"/{folder.name}/")) for name, commit in self.removed.items())
+        within = ((commit, name, rest) for commit, name, (_, found, rest) in parts if found)
+        gone = [(c, name) for c, name, rest in within if fnmatchcase(rest, pattern) and not (folder / rest).exists()]
         return [*filter(None, self.read(gone))]
 
     @cached_property

@@ -137,7 +137,7 @@ class Catalog:
         if card.rivals:
             first = card.folder if card.id.upper() in self._tree.folders else card.spec_files[0]
             places = " and ".join(shown_path(path) for path in (first, *card.rivals))
-            cure = "Keep one, and move or rename the rest."
+            cure = "If they are one card, move the runs and sign-offs into the folder with its spec. Else rename one."
             raise ProofbookError("CARD_AMBIGUOUS", f"{card.id} lies in {places}", cure)
 
     def _not_found(self, name: str) -> ProofbookError:

@@ -103,7 +103,7 @@ def _has_rival(key: str, past: Past) -> bool:
     work = past.work
 
     def claim(card: str) -> tuple[bool, ...]:
-        return card in work.in_name, card in past.named, card in work.workers[-1:]
+        return card in work.in_name, card in past.named, card in past.named or card in work.workers[-1:]
 
     others = {*work.in_name, *(card.id.upper() for card in past.cards)}.intersection(work.cards) - {key}
     heads = (runs.newest_finished(work.store(other).runs) for other in others if claim(other) >= claim(key))

@@ -30,6 +30,7 @@ _RUNNERS_FIXTURES = (
     r"self|cls|tmp_?(?:path|dir)(?:_factory)?|cap(?:sys|fd|log)\w*|monkeypatch|mocker|request|recwarn|record_property"
     r"|page|context|browser|expect"
 )
+_OPTIONS = r"\{(?:\s*(?!fn\b)\w+: ?(?:\d+|true|false),?)*\s*\}"
 _THROWING_RUNNERS = r"""["'](?:node:test|vitest|@jest/globals)["']"""
 # What fails a test without an error, or with one that is no `Exception`.
 _PASSES_HANDLERS = r"pytest\.|(?<!\.)\b(?:fail|raises|warns|done)\b|(?i:subtest)|check\b|soft|ssertions\(|\bt\."
@@ -47,8 +48,11 @@ _HOOK = (
 
 
 def has_empty_body(test: Definition) -> bool:
-    """It has no call and no assertion, asserts only constants, or swallows every failure."""
+    """It has no body, has no call and no assertion, asserts only constants, or swallows every failure."""
     unit, body = test.unit, test.unit.body
+    if not body and unit.syntax.kind == "call" and test.file.outline.is_whole:
+        # Node passes `it("adds")`. Any other argument than its options may be the test's function.
+        return all(re.fullmatch(_OPTIONS, each.source) for each in arguments(unit.syntax)[1:])
     if not (body and test.file.outline.is_whole) or re.search(_CHECKED_TEXT, unit.syntax.source):
         return False
     is_abstract = body.kind == "function" and body.language not in (PYTHON, RUBY) and not body.child("block")
