@@ -101,6 +101,8 @@ ANY_VALUE = [
     "keytool -list -storepass § -v",
     "password: &pw §",
     "[password] => §",
+    '{"ParameterKey": "DBPassword", "ParameterValue": "§"}',
+    'smtp.login("bob", "§")',
     "Command '['curl', '-sf', '-u', 'admin:§', 'localhost']' returned 7",
     "['mysql', '-h', 'db', '-p§']",
     '["docker", "login", "-p", "§"]',

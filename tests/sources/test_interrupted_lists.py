@@ -73,6 +73,7 @@ def test_lists_of_their_own_leave_the_criteria_as_they_are(rest):
         "Phase 2: Acceptance Criteria",
         "Backend - Acceptance Criteria",
         "Task 2 Acceptance Criteria",
+        "Backend AC",
         "Password reset flow acceptance criteria",
         "Acceptance criteria added in review",
         "Acceptance Criteria and Test Plan",

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from proofbook.checking.code import CodeTree
+from proofbook.checking.patch_secrets import without_files_secrets
 from proofbook.evidence.pictures import without_pictures
 from proofbook.git import net
 from proofbook.git.base import BaseBranch
@@ -21,7 +22,7 @@ from proofbook.git.history import (
 )
 from proofbook.git.patches import Edit
 from proofbook.model.cards import Card
-from proofbook.model.change import Change, Commit
+from proofbook.model.change import Change, Commit, FileChange
 from proofbook.model.review import RunRecord
 from proofbook.store import records
 
@@ -184,10 +185,14 @@ class History:
 
     def change_from(self, commits: Sequence[Commit], edits: Iterable[Edit], *, is_partial: bool = False) -> Change:
         by_file = net.by_file(edits)
-        files = (net.as_file(own, commits) for own in by_file)
-        # A picture in a diff would pass the check on who may see pictures.
-        shown = tuple(replace(file, patch=without_pictures(file.patch)) if file.patch else file for file in files)
+        shown = tuple(self._as_shown(net.as_file(own, commits), own) for own in by_file)
         unknown = "partial" if is_partial or (commits and self._differ.is_partial) else self.repo.unknown
         # A shallow clone that reaches the base holds all of a branch's work.
         is_whole = not unknown or (unknown == "shallow" and bool(self.base.found and not self.base.found.is_own))
         return Change(tuple(commits), shown, unknown, net.digest_of_edits(by_file) if is_whole else "")
+
+    def _as_shown(self, file: FileChange, edits: Sequence[Edit]) -> FileChange:
+        if not file.patch:
+            return file
+        # A picture in a diff would pass the check on who may see pictures.
+        return replace(file, patch=without_files_secrets(without_pictures(file.patch), edits, self.tree, self.base))

@@ -66,6 +66,16 @@ class Masker:
         """The line number and kind of one."""
         return self._scanner.credential(_encoded(text))
 
+    def may_hold_secret(self, text: str) -> bool:
+        """A quick look, which errs towards yes."""
+        return not self._scanner.passes_over(_encoded(text))
+
+    def secrets_in(self, text: str) -> tuple[str, ...]:
+        """Its credentials, line by line, where they can be masked wherever they occur."""
+        data = _encoded(text)
+        found = (_decoded(data[s.start : s.end]) for s in self._scanner.find(data) if s.label not in ("", EMAIL))
+        return _telling({line.strip() for value in found for line in value.splitlines()})
+
     def holds_value(self, data: bytes) -> bool:
         """Whether one of the known values is in it, whole or shortened."""
         return any(self._scanner.known_values(data))

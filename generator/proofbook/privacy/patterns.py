@@ -60,7 +60,7 @@ _ADDRESS = rf"(?:{_ALNUM}|{_LATIN})(?:[\w.+-]|{_LATIN}|%2B)*{_AT}(?:[A-Za-z0-9-]
 _NAME = rf"(?:\\[nrt])?([\w.-]*{NAME_END})"
 _IS = rf"(?:{QUOTE}\]?|\*\*)?{_SPACE}*(?:[:=]|%3[ADad]|\xef\xbc\x9a)"
 _TYPED = r": ?(?:str|string|String|&str|bytes|SecretStr) ="
-_VALUE_IS = rf"""{QUOTE}?,?[ \t]*(?:\r?\n[-+ \t]*)?{QUOTE}?(?i:value){QUOTE}?[ \t]*[:=][ \t]*"""
+_VALUE_IS = rf"""{QUOTE}?,?[ \t]*(?:\r?\n[-+ \t]*)?{QUOTE}?(?i:(?:parameter)?value){QUOTE}?[ \t]*[:=][ \t]*"""
 _PASSWORD_FIELD = rf"type={QUOTE}?password"
 _IN_TAG = r"(?:[ \t][^<>\n]*?)?[ \t]"  # other attributes
 _BLOCK = r": *[|>][+-]?\r?\n"
@@ -203,7 +203,7 @@ _WHOLE = (
     _led("password", rf"redis-cli{QUOTE},", rf"{_IN_LIST}-a{_NEXT_WORD}({_UNQUOTED}+)"),
     _led("password", r"-(?:src|dest)?(?:store|key)pass[ \t]", rf"[ \t]*{_ARGUMENT}"),
     _led("password", "jdbc:oracle:", r"\w+:[\w$#]+/([^\s@]+)@"),
-    _led("password", r"(?:auth=|BasicAuth)\([\"']", r"[^\"'\r\n]*[\"'], ?[\"']([^\"'\r\n]+)[\"']\)"),
+    _led("password", rf"(?:auth=|BasicAuth|\.login)\({QUOTE}", rf"[^\"'\r\n]*?{_NEXT_WORD}([^\"'\r\n]+?){QUOTE}\)"),
     _led("password", "redis-cli", rf"{_OPTIONS}-a {_ARGUMENT}"),
     _led("password", r"login[ \t]+\S+[ \t]+password[ \t]", rf"[ \t]*{_ARGUMENT}", NO_WORD),
     _led("password", "(?i:identified by|with password|encrypted password) '|PASSWORD '", r"([^'\r\n]+)'"),

@@ -84,7 +84,7 @@ def _names_criteria(name: str) -> bool:
 
 def names_criteria_of_part(title: str) -> bool:
     """As in `Phase 2: Acceptance criteria`, `Acceptance criteria and test plan` or `… added in review`."""
-    if not (beside := _beside_criteria(title)):
+    if not (beside := _beside_criteria(re.sub(r"\bACs?$", "acceptance criteria", title))):
         return False
     before, after = beside
     is_object = re.search(r"\b(?:of|to|for|from|with|on|in|by|against|vs|per|the|all|an?|no) $", before)
