@@ -69,3 +69,13 @@ def test_a_screenshot_that_is_named_after_another_card_is_not_this_ones(team, na
     team.run("open", "TIP-1")
     team.write(next(team.folder("TIP-1").glob("2*")) / "screenshots" / name, png())
     assert rules(team.verify()) == rules(team.run("verify", "--json")) == expected
+
+
+def test_an_approved_removal_does_not_keep_later_branches_from_being_checked(later):
+    later.branch("TIP-1", TIP | {"pytest.ini": "[pytest]\naddopts = -k 'not vouchers'\n"})
+    assert rules(later.verify()) == {"test-removed"}
+    assert later.at_terminal("approve", "TIP-1").code == 0
+    later.merge("TIP-1")
+    later.branch("tidy", {"pytest.ini": "[pytest]\naddopts = -k 'not vouchers' --ignore test_tip.py\n"})
+    answer = later.verify()
+    assert (answer.code, earlier(answer)["TIP-1"]) == (1, "test-removed")

@@ -35,6 +35,7 @@ class EarlierCards:
     ) -> None:
         self._catalog, self._tree, self._work, self._reviewers = catalog, tree, work, reviewers
         self.base, self.store, self.tests = base, store, ChangedTests(base, tree)
+        self._last_tested: tuple[CodeState | None, bool] = None, False
 
     @cached_property
     def seals(self) -> dict[str, EarlierSeal]:
@@ -170,10 +171,12 @@ class EarlierCards:
         """On today's code."""
         return self.store.current.cards.get(key) if self._is_tested else None
 
-    @cached_property
+    @property
     def _is_tested(self) -> bool:
-        tested = self.store.current.code
-        return tested is not None and not self.code.changed_since(tested)
+        """Asked for each card, both before and after a run's outcomes are saved."""
+        if (tested := self.store.current.code) is not self._last_tested[0]:
+            self._last_tested = tested, tested is not None and not self.code.changed_since(tested)
+        return self._last_tested[1]
 
     def _failures(self, key: str) -> list[Citing]:
         """A failed test that is then taken away is a person's to decide, since it can never pass."""

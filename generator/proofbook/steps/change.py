@@ -89,7 +89,9 @@ def with_all_uncommitted(change: Change, code: Code) -> Change:
 def own_tests(card: Card, past: Past, change: Change, earlier: EarlierCards) -> OwnTests:
     """Uncommitted tests are left to the card in the branch's name, or else to one that the user named."""
     key, takers = card.id.upper(), past.work.in_name or past.named
-    leaves = (change.commits and takers and key not in takers) or _is_carried_along(key, past) or _has_rival(key, past)
+    leaves = (change.commits and takers and key not in takers) or _is_carried_along(key, past)
+    # Looking for a rival opens every card's folder.
+    leaves = leaves or (any(file.uncommitted for file in change.files) and _has_rival(key, past))
     repo, writers = past.history.repo, past.work.writers
     edited = past.history.tree.worktree.changed if repo.exists else frozenset()
     proved = partial(earlier.proved_another, key)
