@@ -12,6 +12,7 @@ from proofbook.privacy.marks import mark
 from proofbook.privacy.shapes import looks_secret
 
 _TOKEN = r"[\w+/!@#$%^&*-]{8,200}"
+_HUNK_START = r"(?m)^@@ -(\d+)"
 _LARGEST_FILE = 4 * MB
 
 
@@ -19,12 +20,18 @@ def without_files_secrets(patch: str, edits: Sequence[Edit], tree: CodeTree, bas
     """`edits` are those of one file. It is read only if the patch has a sign of a secret, which few have."""
     if not (tree.masker.may_hold_secret(patch) or any(map(looks_secret, set(re.findall(_TOKEN, patch))))):
         return patch
-    texts = (content.decode(errors="replace") for content in _versions(edits, tree, base))
+    starts_at_top = set(re.findall(_HUNK_START, patch)) <= {"0", "1"}
+    texts = _sides(patch) if starts_at_top else (data.decode(errors="replace") for data in _versions(edits, tree, base))
     secrets = {line for text in texts for line in tree.masker.secrets_in(text) if line in patch}
     # What is masked in the patch alone keeps its own label.
     masked = tree.masker.mask(patch) if secrets else patch
     missed = sorted((secret for secret in secrets if secret in masked), key=lambda secret: (-len(secret), secret))
     return re.sub("|".join(map(re.escape, missed)), mark("secret"), masked) if missed else patch
+
+
+def _sides(patch: str) -> Iterator[str]:
+    lines = patch.split("\n")
+    return ("\n".join(line[1:] for line in lines if line.startswith((" ", sign))) for sign in "-+")
 
 
 def _versions(edits: Sequence[Edit], tree: CodeTree, base: BaseBranch) -> Iterator[bytes]:
