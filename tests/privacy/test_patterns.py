@@ -101,6 +101,7 @@ ANY_VALUE = [
     "keytool -list -storepass § -v",
     "password: &pw §",
     "[password] => §",
+    '{"SecretString": "§"}',
     '{"ParameterKey": "DBPassword", "ParameterValue": "§"}',
     'smtp.login("bob", "§")',
     "Command '['curl', '-sf', '-u', 'admin:§', 'localhost']' returned 7",
@@ -132,6 +133,8 @@ NO_WORD = [
     "machine example.org login kim password §",
 ]
 RANDOM = [
+    "localhost\tFALSE\t/\tTRUE\t0\tcart\t§",
+    "  api_key:\n  - §\n",
     "{'name': 'cart', 'value': '§', 'domain': 'localhost'}",
     "{'name': 'cart', 'secure': True, 'value': '§'}",
     '{"name": "connect.sid", "value": "§"}',

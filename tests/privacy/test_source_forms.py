@@ -39,6 +39,9 @@ GIVEN = [
     'password: &pw !!str "§"\n',
 ]
 BESIDE = [
+    "  password:\n    §\n",
+    "      X-Api-Key:\n      - §\n",
+    'variable "db_password" { default = "§" }',
     '<input name="api_key" type="hidden" class="wide" value="§">',
     'var apiKey []byte = []byte("§")',
     'secret := mustDecode([]byte("§"))',

@@ -15,6 +15,7 @@ CARDS = f"{HEAD}| PAY-1 | Refund | Todo |\n"
     ("state", "cells"),
     [
         ("done", ["Accepted", "Verified by Kim", ":white_check_mark:", "Todo → Done", "WIP -> Verified (#4)"]),
+        ("done", ["In Progress (Jan 2) → Done (Jan 5)", "<s>Todo</s> Done", "<del>Todo</del> Done"]),
         ("done", ["Done → see FIX-9", "Done → waiting for feedback"]),
         ("in_progress", ["Accepted, in progress", "Done → In Progress"]),
         ("hold", ["Hold → done by May", "Hold (until FIX-3 → Done)"]),

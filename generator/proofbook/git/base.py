@@ -77,12 +77,14 @@ class BaseBranch:
         """Without the base nothing could be compared, which must not pass for a branch that changes nothing."""
         if self.found or not self._repo.head:
             return
-        wanted = self.given or _first_set(_TARGET_VARIABLES) or self.default or "main"
+        wanted = self.given or _first_set(_TARGET_VARIABLES) or self.default
         remote = next(iter(self._remotes), "origin")
-        name = wanted.removeprefix(f"{remote}/")
+        name = wanted.removeprefix(f"{remote}/") or "*"
         depth = ["--unshallow"] if self._repo.unknown == "shallow" else []
         fetch = shlex.join(["git", "fetch", *depth, remote, f"+{_LOCAL}{name}:{_REMOTE}{remote}/{name}"])
-        problem = f"this clone lacks the base, {wanted}, or the commit at which this branch left it"
+        problem = (
+            f"this clone lacks the base, {wanted or 'the default branch'}, or the commit at which this branch left it"
+        )
         raise ProofbookError("BASE_NOT_FOUND", problem, f"Run `{fetch}`, or name another base with --base.")
 
     @cached_property

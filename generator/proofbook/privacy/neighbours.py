@@ -26,6 +26,7 @@ _LINKS = (
     rf"(?:{_OR}|[{{ \t]|<-|->| (?:is|to|with|as) ){_BREAK}",
     rf"(?:{_BREAK}(?:\??\.|->)\w+(?:\(\d?\))?)*(?:\({_BREAK}(?:\|_?\| |\(\) [=-]> )?| = )",  # calls
     rf"""(?: [\w-]+={QUOTE}[^"'<>\n]*{QUOTE})+ value=""",  # the attributes of a tag
+    rf"\{{(?:{_BREAK}\w+ += [^\n{{}}]*?)*?{_BREAK}default += ",  # a variable of Terraform
     rf"{_TYPE} = (?:{_CALLS}+(?:default=)?)?",
     rf"(?:: ?\w+ )?[:=] ?(?:[\w.\[\]()\"']+ ?{_OR}{_BREAK}|(?:new )?[\w.:]+\((?:default=|{QUOTE}\w+{QUOTE}, ?)?)",
     rf"(?:{_TYPE} =|:| ?:?=>?)(?:(?: \\)?{_NEXT_LINE}|{_BREAK}(?:{_CALLS}+{_BREAK}|string\(\d+\) ))",
@@ -46,6 +47,8 @@ TO_BARE = (
     r"""(?:\*\*|`|\\*")?"""
     rf"((?:[\w+/!@#$%^&]{_IN_VALUE}*)?{_UNLIKE_A_WORD}{_IN_VALUE}*)"
 )
+# In YAML, alone on its line or as a list's first item.
+TO_LINE_BELOW = rf""":{_NEXT_LINE}(?:- |[ \t])["']?([\w+/!@#$%^&=.-]{{8,}})["']?\r?(?:\n|$)"""
 # `${NAME:-value}`, also as the value of a secret's name.
 TO_SHELL_DEFAULT = rf"""(?:{QUOTE}? ?[:=] ?{QUOTE}?\$\{{\w+)?:[-=]{QUOTE}?([^\s"'`<\\}}]+)"""
 DECLARATION = rf"""\b(?:ENV|ARG|setenv|setx|set -[gxU]+)[ \t]+(\w*{NAME_END})[ \t]+{QUOTE}?([^\s"'`<\\]+)"""

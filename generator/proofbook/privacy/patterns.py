@@ -38,8 +38,11 @@ EMAIL = "email"  # the one label that is no credential
 _ALNUM, _SAFE, _B64, _HEX = "[A-Za-z0-9]", r"[\w-]", "[A-Za-z0-9+/]", "[0-9a-f]"
 _LATIN = r"[\xc3-\xc5][\x80-\xbf]"
 _SPACE = r"(?:[ \t]|%20)"
+_TAB = r"(?:\t|\\t|&#9;)"
 _COLON = r"(?:[:=]|=>|=&gt;|%3[ADad])"
-_HEADER_IS = rf"(?:{QUOTE}?\]?{_SPACE}*{_COLON}|{QUOTE},){_SPACE}*(?:{LIST_START})?b?{QUOTE}?"
+_VALUE_IS = rf"""{QUOTE}?,?[ \t]*(?:\r?\n[-+ \t]*)?{QUOTE}?(?i:(?:parameter)?value){QUOTE}?[ \t]*[:=][ \t]*"""
+_ITEM_BELOW = r":\r?\n[-+]?[ \t]*- "  # as a YAML cassette lists a header's values
+_HEADER_IS = rf"(?:{_ITEM_BELOW}|{QUOTE}?\]?{_SPACE}*{_COLON}|{QUOTE},|{_VALUE_IS}){_SPACE}*(?:{LIST_START})?b?{QUOTE}?"
 _AUTH_SCHEME = "(?i:basic|bearer|token|bot|negotiate|ntlm|api-?key|key|ssws|sharedkey)"
 _AT = "(?:@|%40)"
 _SCHEME = r"(?:://|%3[Aa]%2[Ff]%2[Ff])"
@@ -53,14 +56,14 @@ _IN_LIST = rf"(?:[^\n\]]*?,)?? ?{QUOTE}"
 _NEXT_WORD = rf"{QUOTE}, ?{QUOTE}"
 _COOKIE_TEXT = rf"{QUOTE}?: ?{QUOTE}([\w.%+/=:|~-]{{12,}}){QUOTE}"
 _AFTER_COOKIE = rf",\s*{QUOTE}?(?:domain|httpOnly|sameSite){QUOTE}?:"
-_SESSION_NAME = rf"(?i:session|[._]sid){QUOTE},\s*"
+_SESSION_NAME = rf"(?i:session|(?:\b|_)sid){QUOTE},\s*"
 _COOKIE = r"""[\w.%$-]+=(?:\\*"\w[^\s"\\]*\\*"|(?:[^\x00-\x20;"'`<\\&\]]|&[\w-]+=)*)"""
 _OF_A_COOKIE = r"; ?(?i:path=/|domain=|expires=|max-age=|samesite=|httponly)"
 _ADDRESS = rf"(?:{_ALNUM}|{_LATIN})(?:[\w.+-]|{_LATIN}|%2B)*{_AT}(?:[A-Za-z0-9-]+\.)+[A-Za-z]{{2,}}"
 _NAME = rf"(?:\\[nrt])?([\w.-]*{NAME_END})"
 _IS = rf"(?:{QUOTE}\]?|\*\*)?{_SPACE}*(?:[:=]|%3[ADad]|\xef\xbc\x9a)"
 _TYPED = r": ?(?:str|string|String|&str|bytes|SecretStr) ="
-_VALUE_IS = rf"""{QUOTE}?,?[ \t]*(?:\r?\n[-+ \t]*)?{QUOTE}?(?i:(?:parameter)?value){QUOTE}?[ \t]*[:=][ \t]*"""
+_LONGEST_COOKIES = 16_384
 _PASSWORD_FIELD = rf"type={QUOTE}?password"
 _IN_TAG = r"(?:[ \t][^<>\n]*?)?[ \t]"  # other attributes
 _BLOCK = r": *[|>][+-]?\r?\n"
@@ -69,8 +72,8 @@ _PRINTED_BY_PHP = r"(?::[\w:\\]+)?\] =(?:>|&gt;) "
 
 # A line whose value is on the next one.
 OPEN_ENDED = (
-    rf"(?:name{QUOTE}?: *{QUOTE}?[\w.-]*{NAME_END}{QUOTE}?,?"
-    rf"|^[-+]?[ \t]+\w*{NAME_END}:"  # indented, unlike a prompt
+    rf"(?:name{QUOTE}?: *{QUOTE}?[\w.-]*(?:{NAME_END}|(?i:cookie|authorization|session|sid)){QUOTE}?,?"
+    rf"|^[-+]?[ \t]+[\w-]*(?:{NAME_END}|(?i:cookie|authorization)):"  # indented, unlike a prompt
     rf"""|{NAME_END}(?:: *[|>][+-]?|["'\])]+(?:,|\.\w+\(|=>)|["'\])]* ?(?:\|\||\?\?)"""
     r"|(?::? \S+)? :?=(?: \\| (?:new )?\S*\()?))\s*$"
 )
@@ -96,6 +99,12 @@ def _named(cue: str, pattern: str, read: Reader = read_assignment) -> Rule:
 
 def _beside(separator: str, read: Reader, then: str = "") -> Rule:
     return _named(SURER_NAME_END + separator + then, rf"(?:\\[nrt])?([\w.-]*{SURER_NAME_END}){separator}", read)
+
+
+def _read_listed_cookie(text: str, found: re.Match[bytes], label: str) -> Secret | None:
+    """A value in the list `"cookies": [`, as in a HAR file."""
+    _, opening, inside = text[max(0, found.start() - _LONGEST_COOKIES) : found.start()].rpartition('ookies":')
+    return OPAQUE(text, found, label) if opening and "]" not in inside else None
 
 
 def _read_shortened(text: str, found: re.Match[bytes], label: str) -> Secret | None:
@@ -174,6 +183,10 @@ _WHOLE = (
     # Its attributes give one away where the header's name is on an earlier line.
     Rule("cookie", _OF_A_COOKIE, rf"\w=([\w.%+/=:|~-]{{12,}}){_OF_A_COOKIE}", OPAQUE),
     # As browsers' drivers list them
+    _led(
+        "cookie", rf"{_TAB}(?:TRUE|FALSE){_TAB}\d+{_TAB}", rf"[\w.$-]+{_TAB}([\w.%+/=:|~-]{{12,}})", OPAQUE
+    ),  # curl's file
+    Rule("cookie", rf'"value{_COOKIE_TEXT}', rf'"value{_COOKIE_TEXT}', _read_listed_cookie),
     Rule("cookie", _AFTER_COOKIE, f"value{_COOKIE_TEXT}{_AFTER_COOKIE}", OPAQUE),
     _led("cookie", rf"(?:\bsecure{QUOTE}?: ?(?i:true|false),\s*|{_SESSION_NAME}){QUOTE}?value", _COOKIE_TEXT, OPAQUE),
     Rule(
@@ -220,6 +233,8 @@ _WHOLE = (
     _named(rf"{NAME_END}>[^\s<]", rf"<([\w:.-]*{NAME_END})>([^\r\n<]+)</", read_element),
     _beside(neighbours.TO_QUOTED, neighbours.read_quoted, neighbours.NO_KEY),
     _beside(neighbours.TO_REPLACED, neighbours.read_quoted),
+    _beside(neighbours.TO_LINE_BELOW, neighbours.read_bare),
+    _led(NAMED, rf"SecretString{QUOTE}: ?{QUOTE}", r"""([^\s"'\\{&<]+)"""),
     _beside(neighbours.TO_BARE, neighbours.read_bare),
     _beside(neighbours.TO_SHELL_DEFAULT, neighbours.read_declared),
     _named(r"(?:ENV|ARG|setenv|setx|set -[gxU]+)[ \t]", neighbours.DECLARATION, neighbours.read_declared),

@@ -59,14 +59,15 @@ _SIGNED_OFF = (
 )
 _ARROW = r"→|➡|⇒|[-=]+>"
 
-_STRUCK_OR_STRESSED = re.compile(r"~~[^~]*~~|[*`]")
+_STRUCK_OR_STRESSED = re.compile(r"~~[^~]*~~|<(s|del|strike)>.*?</\1>|[*`]")
 
 
 @lru_cache(maxsize=256)
 def state_of(cell: str) -> State:
     *earlier, last = re.split(_ARROW, cell)
     # `Todo → Done` is a history, whereas `Done → see FIX-9` and `Hold → done by May` are remarks.
-    if earlier and all(map(is_marker, (*earlier, re.split(r"[(（,]|\d", last)[0]))):
+    steps = (*(re.sub(r"[(（][^()（）]*[)）]", "", part) for part in earlier), re.split(r"[(（,]|\d", last)[0])
+    if earlier and all(map(is_marker, steps)):
         return state_of(last)
     found = _FIRST_MARKER.search(words := _words(cell))
     if not found and re.fullmatch(_SIGNED_OFF, words):
