@@ -112,6 +112,11 @@ ANY_VALUE = [
     '<input value="§" type="password">',
     'password =\n-  null\n+  "§"',
     "sqlcmd -S db -U sa -P §",
+    "gh secret set DEPLOY --body §",
+    'echo "§" | docker login -u kim --password-stdin',
+    "printf '%s' § | helm registry login --password-stdin charts.example.org",
+    "ConvertTo-SecureString -String '§' -AsPlainText -Force",
+    "db.example.org:5432:till:kim:§",
     "jdbc:oracle:thin:scott/§@db:1521:orcl",
     "get(url, auth=('admin', '§'))",
     "CREATE USER kim IDENTIFIED BY '§';",
@@ -130,6 +135,7 @@ NO_WORD = [
     '{"Authorization": ["Token §"]}',
     "Authorization%3A%20Bearer%20§",
     "  --user kim:§ \\",
+    "sqlplus -s scott/§@orcl",
     "machine example.org login kim password §",
 ]
 RANDOM = [
@@ -193,6 +199,11 @@ Password: required
 password: 8-20 characters
 the token: expires after 15 minutes
 token: 3600s
+echo "$TOKEN" | docker login -u kim --password-stdin
+ConvertTo-SecureString "$env:PW" -AsPlainText
+gh secret set DEPLOY --body "$VALUE"
+sqlplus scripts/load.sql
+inet6 2001:db8:5432:ab:cd:ef01:2:3/64
 密码：至少8个字符
 {"password": "Password", "token": null, "secret": "must not be empty", "has_password": true}
 {"password": "密码"}

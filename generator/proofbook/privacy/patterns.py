@@ -21,6 +21,7 @@ from proofbook.privacy.rules import (
     ALWAYS,
     GIVEN,
     GIVEN_COOKIES,
+    NO_HEX,
     NO_NAME,
     NO_PORT,
     NO_WORD,
@@ -52,6 +53,7 @@ _UNLIKE_A_PORT = r"""(?:[^\s\d"<>\\/]|\d+[A-Za-z])"""
 _UNQUOTED = r"""[^\x00-\x20"'`<\\]"""
 _ARGUMENT = rf"""{QUOTE}?([^\x00-\x20"'`<\\&-]{_UNQUOTED}*)"""
 _OPTIONS = r"(?:[ \t]+[^\s|;&]+)*?[ \t]+"
+_PIPED_IN = rf"{QUOTE}? ?\|[^\n|;]*--password-stdin"
 _IN_LIST = rf"(?:[^\n\]]*?,)?? ?{QUOTE}"
 _NEXT_WORD = rf"{QUOTE}, ?{QUOTE}"
 _COOKIE_TEXT = rf"{QUOTE}?: ?{QUOTE}([\w.%+/=:|~-]{{12,}}){QUOTE}"
@@ -209,12 +211,17 @@ _WHOLE = (
     _led("password", "(?:mysql|mariadb)(?:dump|admin)? ", rf"(?:[^\n|;]*? )?-p{_ARGUMENT}"),
     _led("password", "sshpass|(?:docker|podman|az|helm registry) login|mongosh", rf"{_OPTIONS}-p ?{_ARGUMENT}"),
     _led("password", "sqlcmd|bcp ", rf"{_OPTIONS}-P ?{_ARGUMENT}"),
+    _led("password", "gh secret set", rf"{_OPTIONS}(?:-b|--body)[ =]{_ARGUMENT}"),
+    _led("password", "(?i:ConvertTo-SecureString) ", rf"(?:-\w+ )*{QUOTE}([^\"'\r\n]+?){QUOTE}"),
+    _led("password", "sqlplus |expdp |impdp ", rf"""(?:-\w+ )*{QUOTE}?[\w$#]+/([^\s"'<\\@]+)""", NO_NAME),
+    Rule("password", "--password-stdin", rf"(?:echo(?: -n)?|printf(?: \S*%s\S*)?) {_ARGUMENT}{_PIPED_IN}", GIVEN),
     # The same as a list of words, which is how Python prints a command that failed
     _led("password", rf"curl{QUOTE},", rf"""{_IN_LIST}(?:-u|--user){_NEXT_WORD}[^\s:"']*:({_UNQUOTED}+)"""),
     _led("password", rf"(?:mysql|mariadb)(?:dump|admin)?{QUOTE},", rf"{_IN_LIST}-p({_UNQUOTED}+)"),
     _led("password", rf"(?:sshpass|login|mongosh){QUOTE},", rf"{_IN_LIST}-p{_NEXT_WORD}({_UNQUOTED}+)"),
     _led("password", rf"redis-cli{QUOTE},", rf"{_IN_LIST}-a{_NEXT_WORD}({_UNQUOTED}+)"),
     _led("password", r"-(?:src|dest)?(?:store|key)pass[ \t]", rf"[ \t]*{_ARGUMENT}"),
+    _led("password", r":[56]43\d:[A-Za-z*][\w.-]*:[A-Za-z*][\w.-]*:", f"({_UNQUOTED}+)", NO_HEX),  # .pgpass
     _led("password", "jdbc:oracle:", r"\w+:[\w$#]+/([^\s@]+)@"),
     _led("password", rf"(?:auth=|BasicAuth|\.login)\({QUOTE}", rf"[^\"'\r\n]*?{_NEXT_WORD}([^\"'\r\n]+?){QUOTE}\)"),
     _led("password", "redis-cli", rf"{_OPTIONS}-a {_ARGUMENT}"),

@@ -55,5 +55,6 @@ OPAQUE = _when(lambda value: is_random(value) or bool(re.search(r"[a-z\d]{20}|[A
 GIVEN = _when(lambda value: not is_placeholder(value))
 NO_WORD = _when(lambda value: not is_placeholder(value) and (len(value) >= 16 or not is_wordy(value)))
 NO_NAME = _when(lambda value: not (is_placeholder(value) or is_wordy(value) or value.isdigit()))
+NO_HEX = _when(lambda value: not (is_placeholder(value) or re.match(r"[0-9a-f]{0,4}(?:[]:/]|$)", value)))  # as in IPv6
 NO_PORT = _when(lambda value: not is_placeholder(value) and not re.match(r"\d+[?#,']", value))
 GIVEN_COOKIES = _when(lambda pairs: not all(map(is_placeholder, re.findall(_COOKIE_VALUE, pairs))))
