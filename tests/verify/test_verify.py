@@ -1,4 +1,5 @@
 import os
+import shlex
 import time
 
 import pytest
@@ -102,6 +103,17 @@ def test_a_shallow_clone_is_told_how_to_fetch_the_base_and_that_works(team):
     assert answer.error == "BASE_NOT_FOUND"
     ci.git(*answer.json["error"]["message"].split("`")[1].split()[1:])
     answer = ci.verify()
+    assert (verdicts(answer), answer.json["base"]) == ({"PAY-1": "pass"}, "origin/main")
+
+
+def test_a_clone_that_knows_no_default_branch_is_told_how_to_fetch_one_and_that_works(team):
+    team.branch("PAY-1", REFUND)
+    team.git("switch", "--quiet", "main")
+    clone = team.clone("--depth", "1", "--branch", "PAY-1")
+    answer = clone.verify()
+    assert answer.error == "BASE_NOT_FOUND"
+    clone.git(*shlex.split(answer.json["error"]["message"].split("`")[1])[1:])
+    answer = clone.verify()
     assert (verdicts(answer), answer.json["base"]) == ({"PAY-1": "pass"}, "origin/main")
 
 
