@@ -96,3 +96,23 @@ def test_a_card_below_that_has_passed_leaves_the_uncommitted_tests_in_its_file_t
         assert verdicts(team.verify()) == {"PAY-1": "pass", "TIP-1": "pass"}
         assert (cited(team, "PAY-1"), cited(team, "TIP-1")) == ({"test_ac1_returns_all"}, {"test_ac1_tenth"})
         team.save("TIP-1: tips")
+
+
+@pytest.mark.parametrize(("is_verified", "verdict"), [(True, "pass"), (False, "refused")])
+def test_a_fix_to_the_card_below_is_judged_by_its_own_branchs_run_after_both_merge(team, is_verified, verdict):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.save("PAY-1: evidence")
+    team.git("branch", "TIP-1")
+    team.save("PAY-1: review", {"refund.py": f"{REFUND['refund.py']}LIMIT = 9\n"})
+    if is_verified:
+        team.verify()
+        team.save("PAY-1: evidence")
+    team.git("switch", "TIP-1")
+    team.save("TIP-1: tips", TIP)
+    assert verdicts(team.verify()) == {"PAY-1": "pass", "TIP-1": "pass"}
+    team.save("TIP-1: evidence")
+    team.git("switch", "main")
+    for name in ("PAY-1", "TIP-1"):
+        team.git("merge", "--no-ff", "--message", f"Merge {name}", name)
+    assert [team.listed(card)["verdict"] for card in ("PAY-1", "TIP-1")] == [verdict, "pass"]

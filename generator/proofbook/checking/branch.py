@@ -95,6 +95,7 @@ class BranchChecks:
             gate=self.rules.gate,
             base=tip,
             on_branch=self.base.branch != self.base.default,
+            on_others_branch=bool(self._work.in_name) and record.card.upper() not in self._work.in_name,
             locked=self.reviewers.listed is not None,
             regressions=self.earlier.for_record(),
         )

@@ -52,6 +52,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     regressions: tuple[CardOutcome, ...] = ()  # the first few earlier cards that were failing, for other clones
     base: str = ""  # the commit that the base stood at
     on_branch: bool = False  # it was sealed on another branch than the default one
+    on_others_branch: bool = False  # that branch was named for another card
     locked: bool = False  # the base listed reviewers
     mode: str = ""
     summary: str = ""

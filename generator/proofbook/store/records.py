@@ -53,6 +53,7 @@ class RecordHead(Struct, frozen=True):
     follows: tuple[str, ...] = ()
     took_over: tuple[str, ...] = ()
     absorbed: tuple[str, ...] = ()
+    on_others_branch: bool = False
 
 
 class _Versioned(Struct):

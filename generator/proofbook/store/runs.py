@@ -75,6 +75,7 @@ def in_order(runs: Sequence[Run]) -> list[Run]:
     """Newest first. A seal names the runs that it knew of, and is dated after them whatever its clock says.
 
     Of the runs that no seal knew of, an open one comes first, and a refusal before a pass from another branch.
+    A pass on a stacked branch comes last, since the card's own branch may have gone on without it.
     """
     ordered = sorted(
         runs, key=lambda run: (run.time or _NO_TIME, run.kind == "open", len(run.name), run.name), reverse=True
@@ -83,6 +84,8 @@ def in_order(runs: Sequence[Run]) -> list[Run]:
     first = next((run for run in tips if not run.head), None)
     if first is None or (first.kind == "unsealed" and first is not ordered[0]):
         first = next((run for run in tips if run.head and run.head.judgement.verdict == "refused"), None)
+    if first is None and ordered and ordered[0].head and ordered[0].head.on_others_branch:
+        first = next((run for run in tips if run.head and not run.head.on_others_branch), None)
     return sorted(ordered, key=lambda run: run is not first)
 
 
