@@ -30,6 +30,7 @@ def read(text):
         f"{AC}## 补充\n- [ ] 退款必须保留优惠券",
         f"{AC}## Added after review\n- [ ] AC2: it also honours NO_COLOR",
         f"{AC}## Error handling\n- An unknown option must exit with 1",
+        f"{AC}## Error scenarios\nGiven an empty word, when it is sent, then it is refused",
         f"{AC}This change must not break the API.",
         f"{AC}This should be a small change and must keep old tokens valid.",
         f"{AC}This should be a small change. Old tokens must load.",

@@ -11,6 +11,7 @@ from proofbook.model.cards import Criterion
 from proofbook.sources import items, labels
 from proofbook.sources.blocks import LABEL_LEVEL, Line
 from proofbook.sources.labels import Label, Meaning, OwnNames, bare_name, hints_at_criteria, label_of, meaning_of
+from proofbook.sources.nesting import outer_bullets
 from proofbook.sources.numbering import Numbering
 from proofbook.sources.siblings import Role, Siblings
 from proofbook.sources.wording import TICK, words_hash
@@ -132,6 +133,8 @@ class _Reader:
         self._criteria_level = 2  # of the deepest heading that criteria stand under
         self._heading_level = 0  # of the last criteria heading, or 2 for a label in the spec's top part
         self._numbering = Numbering()
+        self._outer_bullets = outer_bullets(lines)
+        self._bullet_groups: list[tuple[int, _Section, str]] = []  # each one's indent, and the group that it hides
         self._label_leads_list = False  # nothing but items has followed the last label
         self._title = ""  # of the heading or label above
         self._label = ""  # the last one under that heading
@@ -162,6 +165,7 @@ class _Reader:
             return
         if self._itemless and line.kind in ("text", "fence") and not re.fullmatch(_NO_CRITERION, line.text):
             self._itemless.has_text |= not label_of(line.text, self._own)
+        self._leave_bullet_group(line)
         if line.kind == "heading" and not (self._open and self._open.form == "listed" and line.indent > 1):
             self._read_heading(line)
         elif self._open and line.indent >= self._open.indent + 2 and not self._starts_own(line):
@@ -178,6 +182,11 @@ class _Reader:
         else:
             self.promised |= not self._shut and bool((item := items.item_of(line.text)) and item.ticked)
         self._after_gap = line.kind in ("rule", "fence")
+
+    def _leave_bullet_group(self, line: Line) -> None:
+        while self._bullet_groups and line.indent < self._bullet_groups[-1][0] + 2:
+            _, section, outer = self._bullet_groups.pop()
+            section.group = outer
 
     def _read_fence(self, line: Line) -> None:
         """A scenario that is no criterion's example is one itself."""
@@ -343,6 +352,9 @@ class _Reader:
         """A line of prose that is part of no criterion."""
         section, self._label_leads_list = self._section, False
         self.promised |= not self._shut and bool(_DONE_WHEN.match(line.text))
+        is_beside = self._cases_level == self._heading_level > 0 and not labels.is_restated(self._title)
+        if is_beside and not (section or self._shut) and items.is_requirement(line.text):
+            self._unread_cases.append((self._cases_level, line))
         if not section or self._shut or section.in_passing:
             return
         if lead := re.fullmatch(_LEAD, line.text):
@@ -431,10 +443,15 @@ class _Reader:
                 self._add(_Draft("titled", [item.text], "", line.indent, stray=True))
         elif current and not item.ticked and line.text[0] in "-*+" and items.is_next_step(item.text, current.lines):
             current.lines.append(item.text)
+        elif section.takes == "all" and self._outer_bullets.get(line.index) == "group":
+            self._bullet_groups.append((line.indent, section, section.group))
+            self._open, section.group = None, item.text.strip("*_:： ")
         elif section.takes == "all" or (section.takes == "checkboxes" and (item.ticked or numbered)):
             is_later = section.after_checklist and not item.ticked
             section.checklist |= item.ticked
             self._add(_Draft(item.form, [item.text], section.group, line.indent, after_checklist=is_later))
+            if line.index in self._outer_bullets:
+                self._open = None
             self._numbering.take(line.text)
         elif self._label and self._numbering.goes_on(line.text):
             self._add(_Draft(item.form, [item.text], self.drafts[-1].group, line.indent))
