@@ -54,3 +54,20 @@ def test_a_supplied_log_loses_the_value(box):
     box.write(".env", f"API_KEY={KEY}\n")
     assert box.attest().code == 0
     assert KEY not in stored(box)
+
+
+@pytest.mark.parametrize(
+    ("name", "known"),
+    [
+        ("backend/.env", True),
+        ("apps/web/config/Prod.ENV", True),
+        ("backend/.env.example", False),
+        ("node_modules/left/.env", False),
+        ("backend/.env/lib/sample/.env", False),
+    ],
+)
+def test_the_ignored_files_of_other_packages_are_read_too(box, monkeypatch, name, known):
+    box.write(".gitignore", ".env*\n*.ENV\nnode_modules\n")
+    box.write(name, f"API_KEY={KEY}\n")
+    monkeypatch.chdir(box.root)
+    assert env_file_secrets(Repo(box.root)) == ((KEY,) if known else ())

@@ -134,3 +134,18 @@ def test_ps_gives_each_process_with_its_parent_and_group():
 
 def test_a_command_that_never_started_has_no_family_even_where_a_group_is_numbered_zero():
     assert family(0, [ProcessEntry(1, 0, 0), ProcessEntry(7, 1, 0)], set()) == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("printed", ["$SMOKE_TOKEN", "$(printf $SMOKE_TOKEN | base64)"])
+@pytest.mark.parametrize("then", [("attest", CARD), ("record", CARD, "--", "true")])
+def test_what_a_killed_command_saved_is_masked_by_the_next_though_it_lacks_the_secret(box, printed, then):
+    secret = "Zq8Xv2Lm9Pq4" + "Rt7Yw1Kd0"
+    script = f'cd "$ROLL_EVIDENCE_DIR"; echo "as {printed} ok" | tee a.log > $SMOKE_TOKEN.txt; kill -9 $PPID'
+    killed = box.run("record", CARD, "--", "env", f"SMOKE_TOKEN={secret}", "sh", "-c", script)
+    assert killed.code == -signal.SIGKILL
+    box.run(*then)
+    (log,) = box.folder().glob("2*/evidence/a.log")
+    assert log.read_text() == "as «REDACTED:env-value» ok\n"
+    assert not [path for path in box.roll.rglob("*") if secret in path.name]
+    assert not [path for path in box.roll.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()]

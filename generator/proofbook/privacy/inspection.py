@@ -30,7 +30,7 @@ def holds_picture(path: Path, *, embedded: bool = True) -> bool:
         if may_show_pictures(stream.read(HEAD_BYTES)):
             return True
         held = b""
-        for block in _as_utf8(stream) if embedded and not is_document(path) else ():
+        for block in as_utf8(stream) if embedded and not is_document(path) else ():
             if pictures.embeds_picture(held + block):
                 return True
             held = block[-_OVERLAP:]
@@ -64,9 +64,9 @@ def holds_secret(path: Path, masker: Masker) -> bool:
         if pictures.sniff(head):
             return masker.holds_secret(pictures.metadata_text(head + stream.read(MOST_PICTURE_BYTES)))
         if is_document(path) and size <= _LARGEST_DOCUMENT:
-            return masker.holds_secret(pictures.without_pictures(b"".join(_as_utf8(stream)).decode(errors="replace")))
+            return masker.holds_secret(pictures.without_pictures(b"".join(as_utf8(stream)).decode(errors="replace")))
         masking = masker.stream()
-        for block in _as_utf8(stream):
+        for block in as_utf8(stream):
             # Text that we cannot read, such as UTF-16 with no mark, may hold one all the same.
             masking.feed(block.replace(b"\0", b""))
             if masking.masked:
@@ -83,7 +83,7 @@ def holds_value(path: Path, masker: Masker) -> bool:
     with path.open("rb") as stream:
         if pictures.sniff(stream.read(HEAD_BYTES)):
             return False
-        blocks = pairwise(chain([b""], _as_utf8(stream)))
+        blocks = pairwise(chain([b""], as_utf8(stream)))
         return any(masker.holds_value(before[-HEAD_BYTES:] + block) for before, block in blocks)
 
 
@@ -100,14 +100,14 @@ def write_copy(source: Path, kind: ExhibitKind, masker: Masker | None, target: B
     with source.open("rb") as stream:
         if masker and kind == "log":
             masking = masker.stream()
-            for block in _as_utf8(stream):
+            for block in as_utf8(stream):
                 target.write(masking.feed(block))
             target.write(masking.finish())
         else:
             shutil.copyfileobj(stream, target)
 
 
-def _as_utf8(stream: BinaryIO) -> Iterator[bytes]:
+def as_utf8(stream: BinaryIO) -> Iterator[bytes]:
     stream.seek(0)
     codec = encoding_of(stream.read(4))
     stream.seek(0)

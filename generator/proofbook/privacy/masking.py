@@ -46,8 +46,8 @@ class Masker:
     """`patterns` and `exceptions` are the user's regular expressions. `values` are known secrets, taken literally."""
 
     def __init__(self, patterns: Iterable[str] = (), exceptions: Iterable[str] = (), values: Iterable[str] = ()):
-        spellings = {spelling for value in values for spelling in _spellings(value)}
-        self._scanner = Scanner(patterns, exceptions, sorted(spellings))
+        self.spellings = sorted({spelling for value in values for spelling in _spellings(value)})
+        self._scanner = Scanner(patterns, exceptions, self.spellings)
 
     def mask(self, text: str) -> str:
         return self.scan(text)[0]

@@ -15,6 +15,7 @@ from proofbook.privacy.shapes import is_random, is_wordy
 
 READ_BYTES = files.MB  # of each file
 
+_GLOB = "*.[eE][nN][vV]*"
 _NAME = r"(?i)(?!.*(?:example|sample|template|tmpl|\b(?:tpl|dist|schema)\b))(?:\.env(?:rc|[._-].+)?|.+\.env)"
 _SETTING = (
     r"(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*"
@@ -24,14 +25,22 @@ _VARIABLE = r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)"
 
 
 def env_file_secrets(repo: Repo) -> tuple[str, ...]:
-    """From the project's root, the working folder and those between, since loaders search upwards."""
+    """From the project's root, the working folder and those between, and from each package of the repository."""
     root, here = repo.folder.resolve(), Path.cwd()
     folders = {root, here, *(folder for folder in here.parents if folder.is_relative_to(root))}
-    paths = [path for folder in folders for path in folder.glob("*.[eE][nN][vV]*") if re.fullmatch(_NAME, path.name)]
+    untracked = (repo.top / name for name in (repo.paths(*_listing(repo)) if repo.exists else ()))
+    found = {*(path for folder in folders for path in folder.glob(_GLOB)), *untracked}
+    paths = [path for path in found if re.fullmatch(_NAME, path.name)]
     # One by one, since a name may be set twice.
     values = {secret for path in paths for name, value in _settings(path) for secret in secret_values({name: value})}
     plain = frozenset(value for value in values if is_wordy(value) or not is_random(value))
     return tuple(sorted(values - _used_by_code(repo, plain)))
+
+
+def _listing(repo: Repo) -> tuple[str, ...]:
+    """Ignored files too, but none in an ignored folder, such as `node_modules` or a virtual environment."""
+    options = "-z", "--others", "--exclude-standard", f"--exclude=!{_GLOB}", f"--exclude={_GLOB}/"
+    return (*repo.about_code("ls-files", *options), f":(glob)**/{_GLOB}")
 
 
 def _settings(path: Path) -> Iterator[tuple[str, str]]:

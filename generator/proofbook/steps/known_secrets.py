@@ -1,6 +1,7 @@
 """The secrets of this environment and of the project's `.env` files, which need no name beside them to be found."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 
 from proofbook.git.repo import Repo
@@ -25,5 +26,7 @@ class KnownSecrets:
     @cached_property
     def masker(self) -> Masker:
         """Masks these values, and all that the project's own masker does."""
-        policy = self._policy
-        return Masker(policy.mask_patterns, policy.mask_exceptions, self.values) if self.values else self._plain
+        return self.masker_with(()) if self.values else self._plain
+
+    def masker_with(self, more: Iterable[str]) -> Masker:
+        return Masker(self._policy.mask_patterns, self._policy.mask_exceptions, (*self.values, *more))

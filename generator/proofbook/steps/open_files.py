@@ -7,7 +7,9 @@ from proofbook import files
 from proofbook.evidence.examine import examine
 from proofbook.privacy.inspection import holds_value, write_copy
 from proofbook.privacy.masking import Masker
+from proofbook.steps import unmasked
 from proofbook.steps.known_secrets import KnownSecrets
+from proofbook.steps.saved import mask_name
 from proofbook.store import acmap
 from proofbook.store.card import CardStore
 from proofbook.store.ignoring import EVIDENCE_FOLDERS
@@ -17,20 +19,30 @@ from proofbook.store.runs import Run
 
 def mask_supplied(store: CardStore, run: Run | None, known: KnownSecrets) -> None:
     """The files themselves are changed, so that a later command reads the same in any environment."""
-    if run is None or run.kind != "open" or not known.values:
+    if run is None or run.kind != "open":
         return
-    masker = known.masker
-    supplied = [path for folder in EVIDENCE_FOLDERS for path in (run.path / folder).rglob("*")]
-    changed = [path for path in supplied if _rewrite(path, run.path, masker)]
-    if changed:
-        _rewrite(store.card.folder / acmap.NAME, store.card.folder, masker)  # it cites tests by their names
+    layout, masker = store.layout, known.masker
+    if not ((notes := unmasked.notes_of(layout, run.path)) or known.values):
+        return
+    supplied = [p for folder in EVIDENCE_FOLDERS for p in (run.path / folder).rglob("*") if _is_supplied(p, run.path)]
+    if left := unmasked.secrets_left(layout, notes, supplied):
+        masker = known.masker_with(left)
+        supplied = [mask_name(layout, run.path, path, masker) for path in supplied]
+    changed = [path for path in supplied if _rewrite(path, masker)]
+    if changed and _is_supplied(written := store.card.folder / acmap.NAME, store.card.folder):
+        _rewrite(written, masker)  # it cites tests by their names
+    for note in notes:
+        note.unlink(missing_ok=True)
 
 
-def _rewrite(path: Path, home: Path, masker: Masker) -> bool:
+def _is_supplied(path: Path, home: Path) -> bool:
     """Never a recording's file, whose hash is kept, nor what a link leads to."""
     name = path.relative_to(home)
-    is_supplied = path.is_file() and path.resolve() == home.resolve() / name and not RECORDING_ID.search(str(name))
-    if not (is_supplied and os.access(path, os.R_OK) and holds_value(path, masker)):
+    return path.is_file() and path.resolve() == home.resolve() / name and not RECORDING_ID.search(str(name))
+
+
+def _rewrite(path: Path, masker: Masker) -> bool:
+    if not (os.access(path, os.R_OK) and holds_value(path, masker)):
         return False
     kind = "log" if path.name == acmap.NAME else examine(path, path.name).exhibit.kind
     if kind not in ("log", "report"):

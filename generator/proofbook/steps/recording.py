@@ -37,6 +37,7 @@ from proofbook.steps.past import Past, read_past
 from proofbook.steps.saved import SavedFiles
 from proofbook.steps.snapshot import Snapshot, take_snapshot
 from proofbook.steps.supplied import supplied_state, tie_to_recording
+from proofbook.steps.unmasked import noted_until_masked
 from proofbook.store.card import CardStore
 from proofbook.store.runs import run_variables
 from proofbook.store.writer import writing
@@ -81,7 +82,10 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
     home = started[0].run if started else None
     folders = [SavedFiles(layout, home / name, masker) for name in ("screenshots", "evidence") if home]
     try:
-        with execute(layout, invocation, announced, run_variables(home) if home else {}, masker) as execution:
+        with (
+            noted_until_masked(layout, home, masker.spellings),
+            execute(layout, invocation, announced, run_variables(home) if home else {}, masker) as execution,
+        ):
             saved = [folder.mask() for folder in folders]
             after = take_snapshot(layout, before.notices.warnings, before.theme.language, before.base.given)
             after.notices.warnings += map(masker.mask, (*execution.intake.warnings, *execution.intake.passed_over()))

@@ -28,27 +28,29 @@ class SavedFiles:
         masked = []
         for path in self._watch.look()[0]:
             with suppress(FileNotFoundError):
-                masked.append(renamed := self._rename(path))
+                masked.append(renamed := mask_name(self._layout, self._folder, path, self._masker))
                 self._rewrite(renamed)
         return masked
-
-    def _rename(self, path: Path) -> Path:
-        name = path.relative_to(self._folder).as_posix()
-        # As a whole, since a secret with a slash in it makes folders.
-        masked, secrets = self._masker.scan(name)
-        if not secrets:
-            return path
-        # A mark may swallow the suffix, by which a picture is known.
-        suffix = path.suffix if masked.endswith(path.suffix) or is_picture_name(name) else ""
-        *folders, stem = map(plain_name, masked.removesuffix(suffix).split("/"))
-        # Names that differ only in their secrets stay apart, and the same name gives the same file again.
-        apart = hmac.new(local_key(self._layout), os.fsencode(name), "sha256").hexdigest()[:6]
-        target = self._folder.joinpath(*folders, f"{stem.rstrip('-')}-{apart}{suffix}")
-        os.renames(path, target)
-        return target
 
     def _rewrite(self, path: Path) -> None:
         is_secret = not path.is_symlink() and holds_secret(path, self._masker)
         if is_secret and (kind := examine(path, path.name).exhibit.kind) in ("log", "report"):
             with files.replacing(path) as copy:
                 write_copy(path, kind, self._masker, copy)
+
+
+def mask_name(layout: Layout, folder: Path, path: Path, masker: Masker) -> Path:
+    """Renames a file whose path within the folder holds a secret."""
+    name = path.relative_to(folder).as_posix()
+    # As a whole, since a secret with a slash in it makes folders.
+    masked, secrets = masker.scan(name)
+    if not secrets:
+        return path
+    # A mark may swallow the suffix, by which a picture is known.
+    suffix = path.suffix if masked.endswith(path.suffix) or is_picture_name(name) else ""
+    *folders, stem = map(plain_name, masked.removesuffix(suffix).split("/"))
+    # Names that differ only in their secrets stay apart, and the same name gives the same file again.
+    apart = hmac.new(local_key(layout), os.fsencode(name), "sha256").hexdigest()[:6]
+    target = folder.joinpath(*folders, f"{stem.rstrip('-')}-{apart}{suffix}")
+    os.renames(path, target)
+    return target
