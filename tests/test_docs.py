@@ -43,6 +43,7 @@ def test_every_rule_that_a_page_can_show_is_explained_on_it():
     assert {rule for rule in RULES if not strings(f"review.rule.{rule}", "")} == {
         "unattested",
         "not-merged",
+        "rejected",
         "unreadable",
     }
 

@@ -159,5 +159,5 @@ def test_each_cause_alone_refuses_the_card_and_leaves_its_status(cause):
 
 def test_the_table_has_every_cause_but_those_that_the_judge_does_not_raise():
     of_commands = {"unattested", "unsealed", "unreadable", "backlog", "suite-failed", "reports-outdated"}
-    after_the_seal = {"not-merged", "work-lost", "failed-since"}
+    after_the_seal = {"not-merged", "work-lost", "failed-since", "rejected"}
     assert WORDING.keys() - REFUSALS.keys() == {*of_commands, *after_the_seal, *PERSONS_BRANCH_CAUSES}

@@ -114,7 +114,7 @@ def test_a_decision_is_appended_outside_the_run_and_the_last_one_counts(sealed):
     run = contents(sealed.folder() / OPEN_RUN)
     site = sealed.build()
     rejected = sealed.run("reject", CARD, "--actor", "human", "--note", "too slow")
-    assert rejected.code == 0 and "Until it is committed" in rejected.out
+    assert rejected.code == 0 and "once it is committed" in rejected.out
     assert sealed.run("runs", "wait", CARD).code == 1
     assert sealed.run("approve", CARD).code == 0
     assert sealed.run("runs", "wait", CARD).code == 0

@@ -56,17 +56,19 @@ def test_the_guard_lets_a_spec_with_made_up_values_through(box):
 
 
 @pytest.mark.slow
-def test_withheld_pictures_outlive_their_work_tree(box):
+def test_withheld_files_outlive_their_work_tree(box):
     box.forge(PUBLIC)
     box.commit_all("Start the backlog")
     main, other = box.root, box.base / "other"
     box.git("worktree", "add", "--quiet", "-b", CARD, other)
     box.root, box.roll = other, other / ".roll"
     box.delivered(screenshot=True)
+    box.supply("evidence/bench.txt", bench := "1 ms\n" * 5000)
     assert box.attest().code == 0
     box.commit_all("Deliver")
     box.root, box.roll = main, main / ".roll"
     box.git("merge", "--quiet", CARD)
     box.git("worktree", "remove", other)
+    assert [path.read_text() for path in main.glob(".git/proofbook/withheld/**/bench.txt")] == [bench]
     assert box.run("share", CARD, "--with-images", "-o", box.base / "page.html").code == 0
     assert holds_picture((box.base / "page.html").read_bytes())

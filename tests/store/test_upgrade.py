@@ -64,6 +64,15 @@ def test_a_later_rejection_stands_in_whatever_order_a_merge_left_the_old_lines(o
     assert old.run("runs", "wait", CARD).code == 0 and path.read_text() == rejection + approval
 
 
+def test_a_rejection_of_the_last_old_run_outlasts_the_next_run(old):
+    path = old.folder() / "sign-offs.jsonl"
+    path.write_text(json.dumps({**json.loads(path.read_text()), "decision": "rejected"}) + "\n")
+    old.open()
+    old.attest()
+    shown = old.ask("runs", "show", CARD).json
+    assert shown["run"] != RUN and shown["decision"] == "rejected"
+
+
 def test_the_alert_for_committed_pictures_names_the_pages_that_hold_them(old):
     old.git("add", "--force", old.folder() / RUN)
     old.commit_all("While it was private")

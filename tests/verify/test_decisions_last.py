@@ -79,3 +79,41 @@ def test_a_decision_outlives_the_commit_of_a_fixture_and_a_line_in_the_changelog
     team.at_terminal(word)
     team.save("The rest", {"CHANGES.rst": "- Refunds\n"})
     assert (team.verify().code, team.listed("PAY-1")["decision"]) == (int(word == "reject"), decision)
+
+
+@pytest.mark.parametrize("way", ["stash", "clean", "another branch"])
+def test_a_rejection_stands_on_its_branch_though_its_file_has_gone(team, way):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.save("PAY-1: evidence")
+    team.at_terminal("reject", "--note", "too slow")
+    if way == "another branch":
+        team.branch("TIP-1", TIP)
+        assert team.verify().code == 0
+        team.save("TIP-1: evidence")
+        team.git("switch", "PAY-1")
+    else:
+        team.git(*{"stash": ("stash", "-u"), "clean": ("clean", "-fdx")}[way])
+    assert not list(team.roll.rglob("sign-offs/*.json"))
+    assert team.verify().code == 1 and team.listed("PAY-1")["decision"] == "rejected"
+    assert team.run("approve").code == 1
+    assert team.at_terminal("approve").code == 0 and team.verify().code == 0
+
+
+def test_a_rejection_of_a_branch_with_no_card_outlasts_its_file(team):
+    team.branch("tidy", {"notes.py": "A = 1\n"}, "Tidy")
+    team.at_terminal("reject")
+    team.git("clean", "-fd")
+    assert team.run("verify").code == 1
+
+
+def test_audit_fails_a_done_card_while_its_rejection_stands(team):
+    team.deliver("PAY-1", REFUND)
+    backlog = team.roll / "backlog.md"
+    backlog.write_text(backlog.read_text().replace("Todo", "Done", 1))
+    assert team.run("audit").code == 0
+    team.at_terminal("reject", "PAY-1")
+    audited = team.run("audit")
+    assert audited.code == 1 and "this work was rejected" in audited.out
+    team.at_terminal("approve", "PAY-1")
+    assert team.run("audit").code == 0

@@ -371,6 +371,11 @@ WORDING: dict[str, tuple[str, str, str]] = {
         "The card is Done, but `{branch}` lacks its commits `{commits}`.",
         "Merge them, or take the card out of Done.",
     ),
+    "rejected": (
+        "rejected",
+        "The card is Done, but this work was rejected.",
+        "Read the note with `proofbook runs show {card}`. Mend the work and verify it, or ask for a new decision.",
+    ),
     "work-lost": (
         "not-merged",
         "The card is Done, but what was tested of `{files}` is in no commit here, and no longer in the work tree.",

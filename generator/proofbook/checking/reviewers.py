@@ -8,14 +8,20 @@ from msgspec.structs import replace
 
 from proofbook.checking.deciding import signed_text
 from proofbook.git.base import BaseBranch
+from proofbook.git.repo import Repo
 from proofbook.model.review import RunRecord, SignOff
 from proofbook.project.layout import Layout
 from proofbook.store import decisions
+from proofbook.store.kept import KeptRejections
 
 
 class Reviewers:
-    def __init__(self, layout: Layout, base: BaseBranch) -> None:
-        self._path, self._base = layout.reviewers, base
+    def __init__(self, layout: Layout, base: BaseBranch, repo: Repo) -> None:
+        self._path, self._base, self._repo = layout.reviewers, base, repo
+
+    @cached_property
+    def kept(self) -> KeptRejections:
+        return KeptRejections(self._repo, self._base.checked_out[0])
 
     @cached_property
     def listed(self) -> bytes | None:
@@ -36,8 +42,9 @@ class Reviewers:
         return _under((self._at(merged.base) or b"") if merged.locked else None, decision)
 
     def deleted_rejections(self, folder: Path) -> list[SignOff]:
-        """Those that were committed stand, though the branch has removed their files."""
-        return list(decisions.rejections_among(self._base.removed_from(folder, f"{decisions.FOLDER}/*")))
+        """Those that this branch committed, or that were made on it here, stand though their files are gone."""
+        committed = decisions.rejections_among(self._base.removed_from(folder, f"{decisions.FOLDER}/*"))
+        return list({each.id: each for each in (*committed, *self.kept.missing_from(folder))}.values())
 
     def is_in_base(self, decision: SignOff, folder: Path) -> bool:
         found = self._base.found

@@ -30,10 +30,16 @@ def signed_off(
     basis: Basis,
     record: RunRecord | None = None,
     record_hash: str = "",
+    last_old_run: str = "",
 ) -> SignedOff:
-    """`given` are all the decisions on the card or branch, which lie in `folder`."""
+    """`given` are all the decisions on the card or branch, which lie in `folder`.
+
+    A rejection of the last run of version 1 does not say which work it was about, so no change lifts it.
+    """
 
     def holds(decision: SignOff) -> bool:
+        if last_old_run and (decision.decision, decision.run, decision.basis) == ("rejected", last_old_run, ""):
+            return True
         return bool(record_hash and decision.record == record_hash) or basis.holds(decision)
 
     checked = deciding.in_order([reviewers.checked(decision, folder, record) for decision in given])

@@ -31,7 +31,7 @@ from proofbook.model.review import Amendment, Decision, RunRecord, SignOff
 from proofbook.model.verdict import POSITIVE, Finding, Judgement
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
-from proofbook.store.kept import kept_picture
+from proofbook.store.kept import is_worth_keeping, kept_file
 from proofbook.store.locate import Locator
 from proofbook.store.runs import Run, newest_finished, page_names
 
@@ -109,7 +109,17 @@ def with_decisions(status: CardStatus, branch: BranchChecks) -> CardStatus:
     assert record
     own = [each for each in status.sign_offs if each.subject.upper() in ("", card.id.upper())]
     own += branch.reviewers.deleted_rejections(card.folder)
-    found = signed_off(record.judgement, own, card.folder, branch.reviewers, status.basis, record, status.record_hash)
+    old = next((run.name for run in status.earlier_runs if run.head and run.head.version == 1), "")
+    found = signed_off(
+        record.judgement,
+        own,
+        card.folder,
+        branch.reviewers,
+        status.basis,
+        record,
+        status.record_hash,
+        old if record.version > 1 else "",
+    )
     amendments = (
         Amendment(ruling.id, word.subject, agreed.facts["tests"], word)
         for agreed, word in branch.earlier.agreed(card.id, card.folder, status.sign_offs)
@@ -156,7 +166,7 @@ def sealed_files(store: CardStore, run: Run, record: RunRecord, masker: Masker) 
         if not sealed.sha256:
             return Examined(sealed)
         if not os.path.lexists(path) and locator.may_be_absent(run, sealed):
-            return remembered(sealed, record.judgement, _picture_elsewhere(store, sealed))
+            return remembered(sealed, record.judgement, _file_elsewhere(store, sealed))
         if not path.is_file() or not real.of(path).startswith(home):
             return Examined(replace(sealed, fault="changed"))
         file = _read_again(path, sealed, record, masker)
@@ -170,10 +180,10 @@ def sealed_files(store: CardStore, run: Run, record: RunRecord, masker: Masker) 
     return examined
 
 
-def _picture_elsewhere(store: CardStore, sealed: Exhibit) -> Path | None:
-    """A run that was sealed in a clone or another work tree lacks the withheld pictures. This machine may have them."""
-    paths = [run.path.resolve() / sealed.path for run in store.own_runs if sealed.kind in ("picture", "video")]
-    copies = (kept_picture(store.checkout.repo, path) for path in paths)
+def _file_elsewhere(store: CardStore, sealed: Exhibit) -> Path | None:
+    """A run that was sealed in a clone or another work tree lacks the withheld files. This machine may have them."""
+    paths = [run.path.resolve() / sealed.path for run in store.own_runs if is_worth_keeping(sealed)]
+    copies = (kept_file(store.checkout.repo, path) for path in paths)
     present = (path for path in (*paths, *copies) if path and path.is_file() and path.resolve() == path)
     return next((path for path in present if files.fingerprint(path)[0] == sealed.sha256), None)
 

@@ -66,7 +66,7 @@ def _decision_command(name: str, decision: "Decision", summary: str, note: str) 
             for each in decided:
                 _show_decided(each)
             if any(each.sign_off for each in decided):
-                say(("Until it is committed, only this work tree has the decision.", "dim"))
+                say(("Other clones get the decision once it is committed on this branch.", "dim"))
         elif card is None:
             own = next((_decided_json(each) for each in decided if each.is_branch), None)
             answer({"branch": own, "cards": [_decided_json(each) for each in decided if not each.is_branch]})

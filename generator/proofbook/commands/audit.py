@@ -52,6 +52,8 @@ def _audited(status: CardStatus, history: History) -> Audited:
         return Audited(card.id, card.epic, debt=card.status_text)
     findings = list(status.gate_judgement.findings)
     cautions: list[Finding] = []
+    if card.state == "done" and status.decision == "rejected":
+        findings.append(finding("rejected", card.id))
     if card.state == "done" and (unmerged := _unmerged(status, history)):
         # On a branch, the card is Done in the very change that is yet to be merged.
         (findings if history.mainline.checked_out or unmerged.cause == "work-lost" else cautions).append(unmerged)

@@ -64,6 +64,7 @@ def decide(project: Snapshot, card_id: str, request: DecisionRequest, run: str |
         if obstacle := _obstacle(project, made, before):
             return Decided(card.id, status.run.name, status.judgement, None, obstacle)
         writer.add_decision(made)
+        project.branch.reviewers.kept.add(card.folder, made)
         offer_stores(project, [writer.store])
     _tell_earlier_cards(project, made)
     status = status_of(project, CardStore(project.layout, card, project.checkout), past.history)
@@ -97,6 +98,7 @@ def _on_branch(project: Snapshot, request: DecisionRequest, before: SignedOff) -
         return Decided(name, None, before.judgement, None, obstacle, is_branch=True)
     project.generated.ignore()
     decisions.write_decision(folder, made)
+    project.branch.reviewers.kept.add(folder, made)
     _tell_earlier_cards(project, made)
     return Decided(name, None, own_decisions(project, project.branch.findings()).judgement, made, is_branch=True)
 

@@ -1,5 +1,6 @@
 """Offers files to git once they are examined. A run's files are kept out until then; others are held back by name."""
 
+import filecmp
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -27,7 +28,7 @@ from proofbook.store import ignoring, offers, runs, shared_list
 from proofbook.store.card import CardStore
 from proofbook.store.generated import Exclusions
 from proofbook.store.ignoring import RunNote
-from proofbook.store.kept import kept_picture
+from proofbook.store.kept import is_worth_keeping, kept_file
 from proofbook.store.recordings import RECORDING_ID, note_name
 from proofbook.store.runs import Run
 from proofbook.store.unseen import UnseenFiles, is_picture_name
@@ -146,6 +147,7 @@ class Offerer:
         for store, run, paths in found:
             with self._warning_of(store):
                 self._offer_run(store.card.id, run, paths)
+                self._keep_withheld(_not_for_git(store, run))
         for store in stores:
             with self._warning_of(store):
                 for run in store.folders:
@@ -185,7 +187,7 @@ class Offerer:
         for name in holds:
             if holds[name] == "secret" and inspection.is_document(real / name) and not self.is_tracked(real / name):
                 self._keep_copy(real / name)
-        self._keep_pictures(real / name for name in holds if holds[name] == "picture")
+        self._keep_withheld(real / name for name in holds if holds[name] == "picture")
 
     def _hold_outside_runs(self, path: Path) -> Hold:
         """What is named as a picture is hidden as one, whatever it holds."""
@@ -210,12 +212,14 @@ class Offerer:
         with files.replacing(self._copy_of(document)) as copy:
             inspection.write_copy(document, "log", self._searcher(), copy)
 
-    def _keep_pictures(self, paths: Iterable[Path]) -> None:
+    def _keep_withheld(self, paths: Iterable[Path]) -> None:
         """`git worktree remove` deletes ignored files without asking."""
         for path in paths if self._repo.exists and ignores.common_dir(self._repo) != self._repo.git_dir else ():
             with suppress(OSError):  # a sandbox may keep us out of git's own folder
-                if (copy := kept_picture(self._repo, path)) and not self.is_tracked(path):
-                    files.write_if_changed(copy, path.read_bytes())
+                copy = None if self.is_tracked(path) else kept_file(self._repo, path)
+                if copy and not (copy.is_file() and filecmp.cmp(path, copy)):
+                    with files.replacing(copy) as target:
+                        inspection.write_copy(path, "file", None, target)
 
     def _copy_of(self, document: Path) -> Path:
         return self._copies / self._masker.mask(f"{document.parent.name}/{document.name}")
@@ -271,7 +275,7 @@ class Offerer:
             if not (offers.is_ours(name) or RECORDING_ID.search(name)) and name.startswith(ignoring.EVIDENCE_FOLDERS):
                 make_read_only(paths[name])
         self._tell(card, {paths[name]: holds[name] for name in news})
-        self._keep_pictures(paths[name] for name in holds if holds[name] == "picture")
+        self._keep_withheld(paths[name] for name in holds if holds[name] == "picture")
         for path in late if not cleared else ():
             self._notices.warn(
                 f"{os.path.relpath(path, self._layout.root.resolve())} was written before a masking pattern that "
@@ -341,3 +345,10 @@ class Offerer:
     @cached_property
     def _real_homes(self) -> list[Path]:
         return [home.resolve() for home in self._layout.card_homes]
+
+
+def _not_for_git(store: CardStore, run: Run) -> Iterator[Path]:
+    record, real = store.record(run), run.path.resolve()
+    for exhibit in record.exhibits if record else ():
+        if exhibit.withheld and is_worth_keeping(exhibit) and (path := real / exhibit.path).resolve() == path:
+            yield path

@@ -84,7 +84,7 @@ class Inputs:
     def card(self, card: Card, files: str, facts: str) -> str:
         described = (card.title, card.epic, card.status_text, card.depends_on, card.estimate_minutes, card.rivals)
         branch = self._project.branch
-        on_branch = branch.stamp, branch.earlier.state_of(card.id)
+        on_branch = branch.stamp, branch.earlier.state_of(card.id), branch.reviewers.kept.missing_from(card.folder)
         return digest(files, described, facts, on_branch, self._map.neighbours(card), self._shared_specs)
 
     def watched(self, names: Sequence[bytes]) -> str:
