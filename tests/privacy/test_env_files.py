@@ -32,6 +32,13 @@ def test_env_files_are_read_as_people_write_them(tmp_path, monkeypatch, name, te
     assert env_file_secrets(Repo(tmp_path)) == ((KEY,) if known else ())
 
 
+def test_the_file_that_a_loader_finds_above_the_project_is_read(tmp_path, monkeypatch):
+    (tree := tmp_path / ".worktrees/till").mkdir(parents=True)
+    (tmp_path / ".env").write_text(f"API_KEY={KEY}")
+    monkeypatch.chdir(tree)
+    assert env_file_secrets(Repo(tree)) == (KEY,)
+
+
 def stored(box):
     return b"".join(contents(box.roll).values()).decode(errors="replace")
 

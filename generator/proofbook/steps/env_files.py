@@ -25,11 +25,15 @@ _VARIABLE = r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)"
 
 
 def env_file_secrets(repo: Repo) -> tuple[str, ...]:
-    """From the project's root, the working folder and those between, and from each package of the repository."""
+    """From the project's root, the working folder and those between, and from each package of the repository.
+
+    Loaders also look upwards for `.env`, which in a nested work tree finds that of the main one.
+    """
     root, here = repo.folder.resolve(), Path.cwd()
     folders = {root, here, *(folder for folder in here.parents if folder.is_relative_to(root))}
     untracked = (repo.top / name for name in (repo.paths(*_listing(repo)) if repo.exists else ()))
     found = {*(path for folder in folders for path in folder.glob(_GLOB)), *untracked}
+    found.update(folder / ".env" for folder in root.parents)
     paths = [path for path in found if re.fullmatch(_NAME, path.name)]
     # One by one, since a name may be set twice.
     values = {secret for path in paths for name, value in _settings(path) for secret in secret_values({name: value})}
