@@ -249,6 +249,12 @@ def test_a_map_that_does_not_parse_stops_everything_and_stays(box, text):
     assert not list(box.folder().rglob("*.html"))
 
 
+def test_a_map_in_conflict_is_said_to_be(box):
+    box.delivered()
+    box.write(box.folder() / "ac-map.json", "[\n<<<<<<< HEAD\n{}\n=======\n>>>>>>> main\n]")
+    assert "conflict markers" in box.attest().err
+
+
 def test_a_card_needs_no_proof_only_if_its_spec_promises_none(box):
     box.card()
     box.write(box.folder() / "spec.md", "# Tidy up\n\nRename a folder.\n")

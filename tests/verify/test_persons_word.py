@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -141,6 +142,29 @@ def test_the_builder_can_take_back_only_its_own_link_and_only_before_a_rejection
     for n in range(2):
         team.save("Tidy", {"till.py": f"BALANCE = {n + 1}\n"})
         assert rules(team.verify()) == ({"manual-check"} if by_person or is_rejected else set())
+
+
+@pytest.mark.parametrize("loss", ["link", "criterion"])
+def test_a_merge_that_keeps_one_sides_map_loses_nothing_that_the_other_sealed(team, loss):
+    team.branch("PAY-1", REFUND)
+    team.git("branch", "mine")
+    if loss == "link":
+        team.at_terminal("link", "PAY-1", "1", "--manual", "Try it on the till")
+    else:
+        team.spec([*REFUND_CRITERIA, "A tip is refunded"], card="PAY-1")
+        team.record("--ac", 3, script="raise SystemExit(1)", card="PAY-1")
+    team.verify()
+    team.commit_all("PAY-1 theirs")
+    theirs = team.git("rev-parse", "HEAD").strip()
+    team.git("reset", "--hard", "mine")
+    shutil.rmtree(team.roll / ".cache")
+    team.verify()
+    team.commit_all("PAY-1 mine")
+    team.git("merge", "--no-edit", "-X", "ours", theirs)
+    team.git("checkout", "HEAD^", "--", *(team.folder("PAY-1") / name for name in ("ac-map.json", "spec.md")))
+    for n in range(2):
+        team.save("PAY-1 tidy", {"till.py": f"BALANCE = {n + 1}\n"})
+        assert ("manual-check" if loss == "link" else "criteria-weakened") in rules(team.verify())
 
 
 def test_old_evidence_is_accepted_by_a_person_and_not_by_the_builder(team):

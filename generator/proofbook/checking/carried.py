@@ -10,12 +10,14 @@ from proofbook.store.card import CardStore
 
 
 def with_earlier_rows(claims: Sequence[Claim], store: CardStore) -> list[Claim]:
-    if (last := store.last_record) is None or not last.rows:
+    if (last := store.last_record) is None:
         return list(claims)
     # A reason that let the last run pass needs no one again, though older maps do not say who gave it.
-    reasons = [(row.reason, row.accepted_code) for row in last.rows if row.reason and last.judgement.verdict == "pass"]
+    passed = last.rows if last.rows and last.judgement.verdict == "pass" else ()
+    reasons = [(row.reason, row.accepted_code) for row in passed if row.reason]
     # The builder may take back a manual check that it asked for, but not a person's, nor one that may have failed.
-    manual = [row for row in last.rows if any(citation.kind == "manual" for citation in row.evidence)]
+    rows = (row for record in store.last_records for row in record.rows or ())
+    manual = [row for row in rows if any(citation.kind == "manual" for citation in row.evidence)]
     is_rejected = bool(manual) and standing_rejection(store.decisions, store.card.id) is not None
     kept = {row.criterion: row for row in manual if row.by_person or is_rejected}
 

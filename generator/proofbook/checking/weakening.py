@@ -106,15 +106,15 @@ def _lost(card: Card, criterion: Criterion, successor: Criterion | None) -> Find
 
 def _failed(store: CardStore) -> dict[str, str]:
     """By hash, the words of each criterion that failed when it was last tried, or is in a run that stands rejected."""
-    last, failed = store.last_record, {}
-    rulings = last.judgement.criteria if last else ()
-    if last:
-        failed = {f.facts["hash"]: f.facts["text"] for f in last.judgement.findings if f.cause == _AFTER_FAILING}
-        failed |= {ruling.hash: ruling.text for ruling in rulings if ruling.status == "fail"}
+    seals = store.last_records
+    rulings = [ruling for seal in seals for ruling in seal.judgement.criteria]
+    findings = (found for seal in seals for found in seal.judgement.findings)
+    failed = {found.facts["hash"]: found.facts["text"] for found in findings if found.cause == _AFTER_FAILING}
+    failed |= {ruling.hash: ruling.text for ruling in rulings if ruling.status == "fail"}
     if rejection := standing_rejection(store.decisions, store.card.id):
         rejected = (store.record(run) for run in store.own_runs if run.name == rejection.run)
         failed |= {ruling.hash: ruling.text for record in rejected if record for ruling in record.judgement.criteria}
-    words, sealed = {ruling.hash: ruling.text for ruling in rulings}, {r.id for r in (last.recordings if last else ())}
+    words, sealed = {ruling.hash: ruling.text for ruling in rulings}, {r.id for s in seals for r in s.recordings}
     for recording in (r for r in store.recordings if r.id not in sealed and r.exit_code is not None):
         failures = () if recording.expected_exit else recording.failed_tests  # else it is a reproduction
         failing = {test.criterion for test in recording.named if test.test.endswith(failures)}

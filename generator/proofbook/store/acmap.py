@@ -61,6 +61,9 @@ def read_map(path: Path) -> AcMap:
         # msgspec refuses text that could not be written again, such as half a surrogate pair.
         parsed = msgspec.json.decode(msgspec.json.encode(entries), type=list[_WrittenClaim])
     except json.JSONDecodeError as error:
+        if "\n<<<<<<< " in f"\n{text}":
+            cure = "Keep the rows that somebody wrote or linked. For drafted rows either side will do."
+            raise ProofbookError("MAP_INVALID", "a merge left its conflict markers", cure, path=path) from None
         problem = f"not JSON, which allows no comment, trailing comma or code fence ({error.msg})"
         raise ProofbookError("MAP_INVALID", problem, _CURE, path=path, line=error.lineno) from None
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:

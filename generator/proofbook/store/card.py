@@ -84,10 +84,15 @@ class CardStore:
         return next(filter(None, map(self.record, self.own_runs)), None)
 
     @cached_property
+    def last_records(self) -> list[RunRecord]:
+        """More than one after a merge of seals that did not know of each other."""
+        tips = filter(None, map(self.record, runs.unfollowed(self.own_runs)))
+        return [*(record for record in tips if record is not self.last_record), *filter(None, [self.last_record])]
+
+    @cached_property
     def recordings(self) -> list[Recording]:
         """Oldest first: those that the newest seals carry, those that wait for a seal, and any that the map cites."""
         tips = runs.unfollowed(self.own_runs)
-        seals = [*filter(None, map(self.record, tips)), *filter(None, [self.last_record])]
         found = {
             r.id: r
             for run in self.own_runs
@@ -95,7 +100,7 @@ class CardStore:
             if r.sequence or run in tips  # version 1 gave no sequence, and its seals took in all older notes
         }
         found.update({r.id: r for r in self.set_aside})
-        found.update({r.id: r for record in seals for r in record.recordings})
+        found.update({r.id: r for record in self.last_records for r in record.recordings})
         cited = (citation.path for claim in (self.map.claims if self.map else ()) for citation in claim.evidence)
         found.update(self._older_recordings({n for path in cited for n in RECORDING_ID.findall(path)} - found.keys()))
         # Of two that did not know of each other, the failure is the later.
