@@ -294,13 +294,18 @@ def test_a_picture_that_is_withheld_after_the_seal_gives_one_verdict_and_a_remov
     assert box.run("audit", CARD).code == 1
 
 
-def test_a_withheld_picture_is_still_shown_here_once_a_clone_has_attested_again(box):
+@pytest.mark.parametrize("is_pruned", [False, True])
+def test_a_withheld_picture_is_still_shown_here_once_a_clone_has_attested_again(box, is_pruned):
     box.forge(PUBLIC)
     box.write(box.open() / "screenshots/ac1.png", png())
     box.claim([cite("screenshots/ac1.png")])
     deliver(box)
     deliver(clone := box.clone())
+    deliver(clone)
     box.git("pull", "--quiet", "--ff-only", clone.root, "main")
+    if is_pruned:
+        (box.folder() / "latest").unlink(missing_ok=True)
+        assert len(box.ask("gc", "--keep-latest", 1, "--keep-days", 0).json["removed"]) == 1
     assert box.run("share", CARD, "--with-images", "-o", box.base / "a.html").code == 0
     assert holds_picture((box.base / "a.html").read_bytes())
 

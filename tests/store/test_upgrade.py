@@ -71,6 +71,13 @@ def test_a_rejection_of_the_last_old_run_outlasts_the_next_run(old):
     old.attest()
     shown = old.ask("runs", "show", CARD).json
     assert shown["run"] != RUN and shown["decision"] == "rejected"
+    for _ in range(2):
+        (old.folder() / "ac-map.json").unlink()
+        old.write(old.open() / "screenshots/ac3.png", png())
+        old.record("--replace", "--ac", 1, "--ac", 2, "--ac", 3)
+        assert old.attest().rules == set()
+    assert old.ask("gc", "--keep-latest", 1, "--keep-days", 0).json["removed"]
+    assert (old.folder() / RUN).is_dir() and old.ask("runs", "show", CARD).json["decision"] == "rejected"
 
 
 def test_the_alert_for_committed_pictures_names_the_pages_that_hold_them(old):

@@ -34,15 +34,16 @@ def signed_off(
 ) -> SignedOff:
     """`given` are all the decisions on the card or branch, which lie in `folder`.
 
-    A rejection of the last run of version 1 does not say which work it was about, so no change lifts it.
+    A rejection of the last run of version 1 does not say which work it was about, so only a decision lifts it.
     """
 
     def holds(decision: SignOff) -> bool:
         if last_old_run and (decision.decision, decision.run, decision.basis) == ("rejected", last_old_run, ""):
-            return True
+            return decision is last
         return bool(record_hash and decision.record == record_hash) or basis.holds(decision)
 
     checked = deciding.in_order([reviewers.checked(decision, folder, record) for decision in given])
+    last = checked[-1] if checked else None
     current = deciding.in_order([decision for decision in checked if holds(decision)])
     lasting = [
         replace(decision, answers=answers)
@@ -50,7 +51,6 @@ def signed_off(
         if (answers := tuple(found for found in decision.answers if found.rule in _LASTING_RULES))
         if decision.by_person and not holds(decision) and reviewers.is_in_base(decision, folder)
     ]
-    last = checked[-1] if checked else None
     return SignedOff(
         deciding.with_words(judgement, [*lasting, *deciding.approvals_in_force(current)]),
         tuple(current),

@@ -31,9 +31,8 @@ from proofbook.model.review import Amendment, Decision, RunRecord, SignOff
 from proofbook.model.verdict import POSITIVE, Finding, Judgement
 from proofbook.privacy.masking import Masker
 from proofbook.store.card import CardStore
-from proofbook.store.kept import is_worth_keeping, kept_file
 from proofbook.store.locate import Locator
-from proofbook.store.runs import Run, newest_finished, page_names
+from proofbook.store.runs import Run, last_of_version_1, newest_finished, page_names
 
 # A merged card is not held to these unless it was sealed under them, since its run may be older than they are.
 _OWN_RULES = ("manual-check", "stale-accepted")
@@ -109,7 +108,7 @@ def with_decisions(status: CardStatus, branch: BranchChecks) -> CardStatus:
     assert record
     own = [each for each in status.sign_offs if each.subject.upper() in ("", card.id.upper())]
     own += branch.reviewers.deleted_rejections(card.folder)
-    old = next((run.name for run in status.earlier_runs if run.head and run.head.version == 1), "")
+    old = last_of_version_1(status.earlier_runs)
     found = signed_off(
         record.judgement,
         own,
@@ -118,7 +117,7 @@ def with_decisions(status: CardStatus, branch: BranchChecks) -> CardStatus:
         status.basis,
         record,
         status.record_hash,
-        old if record.version > 1 else "",
+        old.name if old and record.version > 1 else "",
     )
     amendments = (
         Amendment(ruling.id, word.subject, agreed.facts["tests"], word)
@@ -166,7 +165,7 @@ def sealed_files(store: CardStore, run: Run, record: RunRecord, masker: Masker) 
         if not sealed.sha256:
             return Examined(sealed)
         if not os.path.lexists(path) and locator.may_be_absent(run, sealed):
-            return remembered(sealed, record.judgement, _file_elsewhere(store, sealed))
+            return remembered(sealed, record.judgement, next((copy for _, copy in locator.copies_of(sealed)), None))
         if not path.is_file() or not real.of(path).startswith(home):
             return Examined(replace(sealed, fault="changed"))
         file = _read_again(path, sealed, record, masker)
@@ -178,14 +177,6 @@ def sealed_files(store: CardStore, run: Run, record: RunRecord, masker: Masker) 
     if record.page and page.is_file() and files.fingerprint(page)[0] != record.page:
         examined[page.name] = Examined(Exhibit(page.name, "file", record.page, fault="changed"))
     return examined
-
-
-def _file_elsewhere(store: CardStore, sealed: Exhibit) -> Path | None:
-    """A run that was sealed in a clone or another work tree lacks the withheld files. This machine may have them."""
-    paths = [run.path.resolve() / sealed.path for run in store.own_runs if is_worth_keeping(sealed)]
-    copies = (kept_file(store.checkout.repo, path) for path in paths)
-    present = (path for path in (*paths, *copies) if path and path.is_file() and path.resolve() == path)
-    return next((path for path in present if files.fingerprint(path)[0] == sealed.sha256), None)
 
 
 def _read_again(path: Path, sealed: Exhibit, record: RunRecord, masker: Masker) -> Examined:

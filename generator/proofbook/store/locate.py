@@ -14,6 +14,7 @@ from proofbook.model.evidence import Examined, Exhibit, Fault
 from proofbook.store import acmap, decisions, ignoring, manifest, recordings, records, runs, shared_list, withheld
 from proofbook.store.card import CardStore
 from proofbook.store.ignoring import EVIDENCE_FOLDERS
+from proofbook.store.kept import is_worth_keeping, kept_file
 from proofbook.store.runs import Run
 
 _OURS = ("spec.md", acmap.NAME, records.NAME, manifest.NAME, decisions.LIST, ignoring.NAME, ".gitattributes")
@@ -81,6 +82,14 @@ class Locator:
         # It may have been withheld after the seal. A record of version 1 cannot stand in for its files.
         is_whole = run.head is not None and run.head.version > 1
         return is_whole and was_left_out(run.path / exhibit.path, beside=run.path / records.NAME)
+
+    def copies_of(self, sealed: Exhibit) -> Iterator[tuple[Run, Path]]:
+        """A run that was sealed in a clone or another work tree lacks the withheld files. Others here may have them."""
+        for run in self._store.own_runs if is_worth_keeping(sealed) else ():
+            own = run.path.resolve() / sealed.path
+            for path in filter(None, (own, kept_file(self._store.checkout.repo, own))):
+                if path.is_file() and path.resolve() == path and files.fingerprint(path)[0] == sealed.sha256:
+                    yield run, path
 
     def _places_for(self, cited: str, first: Run | None) -> Iterator[Run | Path]:
         if first:

@@ -130,6 +130,10 @@ def newest_finished(runs: Sequence[Run]) -> Run | None:
     return next((run for run in runs if run.kind != "open"), None)
 
 
+def last_of_version_1(runs: Sequence[Run]) -> Run | None:
+    return next((run for run in runs if run.head and run.head.version == 1), None)
+
+
 def next_time(runs: Sequence[Run]) -> datetime:
     """Now, unless another machine's clock or zone put a run in the future: a new run must not sort behind it."""
     return max([datetime.now(UTC), *(run.time + timedelta(microseconds=1) for run in runs if run.time)])
