@@ -1,6 +1,7 @@
 """A secret that the environment holds is found with no name beside it, wherever people's text is kept."""
 
 import base64
+import shutil
 
 import pytest
 
@@ -38,6 +39,27 @@ def test_a_note_and_files_beside_the_spec_do_not_carry_it_into_git(knowing):
     assert knowing.attest().code == 0
     assert knowing.run("approve", CARD, "--note", f"tried {KEY}").code == 0
     assert not exposed(knowing, KEY)
+
+
+@pytest.mark.slow
+def test_a_file_stays_held_back_when_the_environment_no_longer_has_its_secret(knowing):
+    knowing.spec(after=f"\n## Notes\n\nCall the sandbox as {KEY}\n")
+    notes = knowing.write(knowing.folder() / "notes.md", f"Use {KEY}.\n")
+    knowing.attest()
+    knowing.write(".env", f"SECRET_KEY={OTHER}\n")
+    shutil.rmtree(knowing.roll / ".cache")
+    knowing.attest()
+    knowing.build()
+    assert not exposed(knowing, KEY)
+    knowing.run("share", CARD, "-o", page := knowing.base / "a.html")
+    assert KEY not in page.read_text()
+    assert not any(KEY.encode() in path.read_bytes() for path in knowing.root.glob(".git/proofbook/*/*.json"))
+    knowing.git("add", "--force", notes)
+    assert knowing.run("guard").code == 1
+    knowing.git("reset", "--quiet")
+    notes.write_text("Use the sandbox's key.\n")
+    knowing.attest()
+    assert any(str(path).endswith("notes.md") for path in knowing.stageable())
 
 
 @pytest.mark.slow

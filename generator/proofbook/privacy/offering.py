@@ -3,11 +3,11 @@
 import filecmp
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 from msgspec.structs import replace
 
@@ -28,7 +28,7 @@ from proofbook.store import ignoring, offers, runs, shared_list
 from proofbook.store.card import CardStore
 from proofbook.store.generated import Exclusions
 from proofbook.store.ignoring import RunNote
-from proofbook.store.kept import is_worth_keeping, kept_file
+from proofbook.store.kept import is_worth_keeping, kept_file, kept_folder
 from proofbook.store.recordings import RECORDING_ID, note_name
 from proofbook.store.runs import Run
 from proofbook.store.unseen import UnseenFiles, is_picture_name
@@ -39,11 +39,17 @@ Hold = Literal["", "picture", "secret"]  # why a file stays out of git
 _UNWRITABLE = re.compile(mark("[^»]*") + r"|[\r\n]")
 
 
-class Offerer:
-    """`repo` is the repository that would receive the evidence, as it is when first asked.
+class Searcher(Protocol):
+    """What other people's files are searched with. Its masker takes time to make."""
 
-    `searcher` gives the masker that other people's files are searched with, which takes time to make.
-    """
+    @property
+    def masker(self) -> Masker: ...
+
+    def is_secret_in(self, path: Path) -> bool: ...
+
+
+class Offerer:
+    """`repo` is the repository that would receive the evidence, as it is when first asked."""
 
     def __init__(
         self,
@@ -51,7 +57,7 @@ class Offerer:
         repo: Repo,
         policy: Policy,
         masker: Masker,
-        searcher: Callable[[], Masker],
+        searcher: Searcher,
         gate: PictureGate,
         notices: Notices,
     ) -> None:
@@ -119,7 +125,7 @@ class Offerer:
                 if inspection.holds_picture(path) and not self._allows_pictures(path):
                     self._holds[path] = "picture"
                 else:
-                    is_secret = self._names_secret(path.parent) or inspection.holds_secret(path, self._searcher())
+                    is_secret = self._names_secret(path.parent) or self._searcher.is_secret_in(path)
                     self._holds[path] = "secret" if is_secret else ""
             except OSError:
                 return "secret"
@@ -210,7 +216,7 @@ class Offerer:
         """Git destroys an ignored file without asking: in a pull, a `clean -x`, or with its work tree."""
         files.self_ignoring(self._layout.cache)
         with files.replacing(self._copy_of(document)) as copy:
-            inspection.write_copy(document, "log", self._searcher(), copy)
+            inspection.write_copy(document, "log", self._searcher.masker, copy)
 
     def _keep_withheld(self, paths: Iterable[Path]) -> None:
         """`git worktree remove` deletes ignored files without asking."""
@@ -226,9 +232,7 @@ class Offerer:
 
     @cached_property
     def _copies(self) -> Path:
-        """In git's own folder, which outlasts all those, unless a sandbox keeps us out of it."""
-        home = ignores.common_dir(self._repo)
-        return home / "proofbook/held" if os.access(home, os.W_OK) else self._layout.cache / "held"
+        return kept_folder(self._layout, self._repo) / "held"
 
     def names_once_held(self) -> set[str]:
         """Of the documents that were ever held back here, each with its folder's name."""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from proofbook import files
 from proofbook.evidence.examine import examine
+from proofbook.privacy.hashed import secrets_left
 from proofbook.privacy.inspection import holds_value, write_copy
 from proofbook.privacy.masking import Masker
-from proofbook.steps import unmasked
 from proofbook.steps.known_secrets import KnownSecrets
 from proofbook.steps.saved import mask_name
 from proofbook.store import acmap
@@ -22,10 +22,10 @@ def mask_supplied(store: CardStore, run: Run | None, known: KnownSecrets) -> Non
     if run is None or run.kind != "open":
         return
     layout, masker = store.layout, known.masker
-    if not ((notes := unmasked.notes_of(layout, run.path)) or known.values):
+    if not ((notes := known.hashed.notes_of(run.path)) or known.values):
         return
     supplied = [p for folder in EVIDENCE_FOLDERS for p in (run.path / folder).rglob("*") if _is_supplied(p, run.path)]
-    if left := unmasked.secrets_left(layout, notes, supplied):
+    if left := secrets_left(notes, supplied):
         masker = known.masker_with(left)
         supplied = [mask_name(layout, run.path, path, masker) for path in supplied]
     changed = [path for path in supplied if _rewrite(path, masker)]

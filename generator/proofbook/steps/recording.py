@@ -37,7 +37,6 @@ from proofbook.steps.past import Past, read_past
 from proofbook.steps.saved import SavedFiles
 from proofbook.steps.snapshot import Snapshot, take_snapshot
 from proofbook.steps.supplied import supplied_state, tie_to_recording
-from proofbook.steps.unmasked import noted_until_masked
 from proofbook.store.card import CardStore
 from proofbook.store.runs import run_variables
 from proofbook.store.writer import writing
@@ -83,7 +82,7 @@ def record_cards(before: Snapshot, cards: Sequence[Card], request: RecordRequest
     folders = [SavedFiles(layout, home / name, masker) for name in ("screenshots", "evidence") if home]
     try:
         with (
-            noted_until_masked(layout, home, masker.spellings),
+            before.known.hashed.until_masked(home, masker.spellings),
             execute(layout, invocation, announced, run_variables(home) if home else {}, masker) as execution,
         ):
             saved = [folder.mask() for folder in folders]

@@ -55,7 +55,7 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
     is_apart = layout.data != layout.root and ((layout.data / ".git").exists() or layout.data.is_symlink())
     evidence_repo = Repo(layout.data.resolve()) if is_apart else repo
     masker = Masker(policy.mask_patterns, policy.mask_exceptions)
-    known = KnownSecrets(repo, policy, masker)
+    known = KnownSecrets(layout, repo, evidence_repo, policy, masker)
     generated = GeneratedFiles(layout, evidence_repo, commit_pages=policy.commit_pages)
     notices = Notices(layout, repo, generated, masker, warnings)
     gate = PictureGate(layout, evidence_repo, masker, notices, generated)
@@ -77,7 +77,7 @@ def take_snapshot(layout: Layout, warnings: list[str], language: Language | None
         masker=masker,
         known=known,
         gate=gate,
-        offerer=Offerer(layout, evidence_repo, policy, masker, lambda: known.masker, gate, notices),
+        offerer=Offerer(layout, evidence_repo, policy, masker, known, gate, notices),
         theme=theme_of(layout, language or policy.language),
         notices=notices,
         generated=generated,

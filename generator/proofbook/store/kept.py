@@ -1,5 +1,6 @@
 """Copies in git's own folder, which outlast a linked work tree, a stash and `git clean`."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,8 +8,14 @@ from proofbook.git.ignores import common_dir
 from proofbook.git.repo import Repo
 from proofbook.model.evidence import Exhibit
 from proofbook.model.review import SignOff
+from proofbook.project.layout import Layout
 from proofbook.stamps import digest
 from proofbook.store import decisions
+
+
+def kept_folder(layout: Layout, repo: Repo) -> Path:
+    """Ours within git's own folder. The cache stands in where there is none, or a sandbox keeps us out of it."""
+    return common_dir(repo) / "proofbook" if repo.exists and os.access(common_dir(repo), os.W_OK) else layout.cache
 
 
 def kept_file(repo: Repo, path: Path) -> Path | None:
