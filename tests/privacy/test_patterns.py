@@ -119,9 +119,15 @@ ANY_VALUE = [
     "db.example.org:5432:till:kim:§",
     "jdbc:oracle:thin:scott/§@db:1521:orcl",
     "get(url, auth=('admin', '§'))",
+    "twine upload -u kim -p § dist/*",
+    "http -a kim:§ localhost/rates",
     "CREATE USER kim IDENTIFIED BY '§';",
 ]
 NO_WORD = [
+    "url = '/rates', auth = ('svc', '§')",
+    "kwargs = {'auth': ('svc', '§')}",
+    "creds = (b'svc', b'§')",
+    'new NetworkCredential("svc", "§")',
     "token=§",
     "deploy --token=§",
     "deploy --token § now",
@@ -139,6 +145,7 @@ NO_WORD = [
     "machine example.org login kim password §",
 ]
 RANDOM = [
+    '{"auth": ["svc", "§"]}',
     "localhost\tFALSE\t/\tTRUE\t0\tcart\t§",
     "  api_key:\n  - §\n",
     "{'name': 'cart', 'value': '§', 'domain': 'localhost'}",

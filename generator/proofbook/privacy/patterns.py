@@ -56,6 +56,8 @@ _OPTIONS = r"(?:[ \t]+[^\s|;&]+)*?[ \t]+"
 _PIPED_IN = rf"{QUOTE}? ?\|[^\n|;]*--password-stdin"
 _IN_LIST = rf"(?:[^\n\]]*?,)?? ?{QUOTE}"
 _NEXT_WORD = rf"{QUOTE}, ?{QUOTE}"
+_LOGIN = rf"(?i:auth|creds|credentials?){QUOTE}? ?[:=] ?"
+_USER_AND_PASSWORD = rf"[^\"'\r\n]*?{QUOTE}, ?b?{QUOTE}([^\"'\r\n]+?){QUOTE}"
 _COOKIE_TEXT = rf"{QUOTE}?: ?{QUOTE}([\w.%+/=:|~-]{{12,}}){QUOTE}"
 _AFTER_COOKIE = rf",\s*{QUOTE}?(?:domain|httpOnly|sameSite){QUOTE}?:"
 _SESSION_NAME = rf"(?i:session|(?:\b|_)sid){QUOTE},\s*"
@@ -209,7 +211,7 @@ _WHOLE = (
     _led("password", "curl[ \t]", rf"(?:[^\n|;]*?[ \t])?(?:-b|--cookie)[ =]{QUOTE}?({_COOKIE}(?:; ?{_COOKIE})*)"),
     _led("password", rf"[ \t]--?u(?:ser)?[ =]{QUOTE}?[\w.@-]*:", f"({_UNQUOTED}+)", NO_NAME),
     _led("password", "(?:mysql|mariadb)(?:dump|admin)? ", rf"(?:[^\n|;]*? )?-p{_ARGUMENT}"),
-    _led("password", "sshpass|(?:docker|podman|az|helm registry) login|mongosh", rf"{_OPTIONS}-p ?{_ARGUMENT}"),
+    _led("password", "sshpass|(?:docker|podman|az|helm registry) login|mongosh|twine", rf"{_OPTIONS}-p ?{_ARGUMENT}"),
     _led("password", "sqlcmd|bcp ", rf"{_OPTIONS}-P ?{_ARGUMENT}"),
     _led("password", "gh secret set", rf"{_OPTIONS}(?:-b|--body)[ =]{_ARGUMENT}"),
     _led("password", "(?i:ConvertTo-SecureString) ", rf"(?:-\w+ )*{QUOTE}([^\"'\r\n]+?){QUOTE}"),
@@ -223,7 +225,12 @@ _WHOLE = (
     _led("password", r"-(?:src|dest)?(?:store|key)pass[ \t]", rf"[ \t]*{_ARGUMENT}"),
     _led("password", r":[56]43\d:[A-Za-z*][\w.-]*:[A-Za-z*][\w.-]*:", f"({_UNQUOTED}+)", NO_HEX),  # .pgpass
     _led("password", "jdbc:oracle:", r"\w+:[\w$#]+/([^\s@]+)@"),
-    _led("password", rf"(?:auth=|BasicAuth|\.login)\({QUOTE}", rf"[^\"'\r\n]*?{_NEXT_WORD}([^\"'\r\n]+?){QUOTE}\)"),
+    _led("password", rf"(?:auth=|BasicAuth|\.login)\({QUOTE}", rf"{_USER_AND_PASSWORD}\)"),
+    _led(
+        "password", rf"(?:{_LOGIN}|(?:Network|Password)Credentials?)\( ?b?{QUOTE}", rf"{_USER_AND_PASSWORD}\)", NO_NAME
+    ),
+    _led("password", rf"{_LOGIN}\[ ?{QUOTE}", rf"{_USER_AND_PASSWORD} ?\]", RANDOM),
+    _led("password", "https? ", rf"(?:-\S+ )*(?:-a|--auth)[ =]{QUOTE}?[\w.@-]*:({_UNQUOTED}+)"),  # HTTPie
     _led("password", "redis-cli", rf"{_OPTIONS}-a {_ARGUMENT}"),
     _led("password", r"login[ \t]+\S+[ \t]+password[ \t]", rf"[ \t]*{_ARGUMENT}", NO_WORD),
     _led("password", "(?i:identified by|with password|encrypted password) '|PASSWORD '", r"([^'\r\n]+)'"),
