@@ -219,3 +219,47 @@ def test_a_runner_that_prints_only_dots_does_not_prove_a_skipped_test(box, call,
     script(box, f"{call}('AC1 full', () => cwd())")
     record(box, *NODE, "--test-reporter=dot", options=AC)
     assert causes(box) == found
+
+
+TABLE = """
+ROWS = [1, pytest.param(2, marks=pytest.mark.slow), 2]
+@pytest.mark.parametrize("n", ROWS)
+@pytest.mark.parametrize(("a", "b"), [(1, 2), (3, 4)], ids=["x", "y"])
+def test_ac1_full(n, a, b): assert sys.path
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "rest"), [(("-m", "not slow"), ("-m", "slow")), (("test_refund.py::test_ac1_full[x-1]",), ())]
+)
+def test_every_case_of_a_written_table_must_run_in_some_recording(box, first, rest):
+    python(box, TABLE)
+    record(box, *PYTEST, *first)
+    record(box, *PYTEST, "-q", *first)
+    assert causes(box) == ["test-left-out"]
+    record(box, *PYTEST, *rest)
+    assert causes(box) == []
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "[n for n in range(1) if n < 5]",
+        "[*range(1), *()]",
+        "[1, 2, 3][:1]",
+        "{1, 1}",
+        "ROWS",
+        "[1] if sys else [1, 2]",
+    ],
+)
+def test_a_table_that_is_worked_out_is_judged_by_its_results(box, table):
+    mark = f"ROWS = [1, 2]\nROWS.pop()\n@pytest.mark.parametrize('n', {table})\n"
+    python(box, f"{mark}def test_ac1_full(n): assert sys.path\n")
+    record(box, *PYTEST)
+    assert causes(box) == []
+
+
+def test_data_in_a_property_names_no_criterion(box):
+    python(box, "def test_it(record_property):\n    record_property('shot', 'x9/AC1+' * 8000)\n    assert sys.path\n")
+    record(box, *PYTEST)
+    assert box.attest().statuses != ["pass"]

@@ -15,6 +15,7 @@ from proofbook.model.cards import Criterion
 from proofbook.model.evidence import Absence, UnshownTest
 from proofbook.model.tests import GROUP, Case, Tally
 from proofbook.privacy.masking import Masker
+from proofbook.stamps import digest
 
 if TYPE_CHECKING:
     from proofbook.evidence.definitions.index import Definition, DefinitionIndex
@@ -91,7 +92,11 @@ class DefinedTests:
             for entry in _lacking(criterion, tests, shown, has_other_pass=criterion in others)
         ]
         theirs = self._of_other_cards if found else ()
-        return tuple(UnshownTest(self._masker.mask(_label(t)), name, why) for t, name, why in found if t not in theirs)
+        return tuple(
+            UnshownTest(self._masker.mask(_label(test)), name, why, *_cases_run(test, results[test], shown))
+            for test, name, why in found
+            if test not in theirs
+        )
 
     def is_for_elsewhere(self, case: Case) -> bool:
         """Whether it was skipped by a condition in its source."""
@@ -154,7 +159,7 @@ def _state_of(test: "Definition", cases: Sequence[Case], shown: Shown) -> _State
     if running == "must-fail":
         return "skipped"
     if any(case.outcome != "skipped" for case in cases):
-        return "ran"
+        return "left-out" if _cases_run(test, cases, shown)[1] else "ran"
     if cases:
         # Only runners of JavaScript report the tests that a filter left out, and they call them skipped.
         is_filtered = test.path.endswith(("js", "ts", "sx")) and re.search(_BY_FILTER, cases[0].message)
@@ -166,6 +171,16 @@ def _state_of(test: "Definition", cases: Sequence[Case], shown: Shown) -> _State
     if running == "may-skip":
         return "skipped" if shown.names_all or not shown.total or shown.total.skipped else "unknown"
     return "left-out" if shown.names_all or running == "unfocused" or shown.leaves_out(test) else "unnamed"
+
+
+def _cases_run(test: "Definition", cases: Sequence[Case], shown: Shown) -> tuple[tuple[str, ...], int]:
+    """The `ran` and `cases` of a test that a report shows only in part."""
+    from proofbook.evidence.definitions.rows import Rows
+
+    may_be_part = shown.is_report and shown.names_all and any(case.name.endswith("]") for case in cases)
+    if may_be_part and len(cases) < (fewest := Rows(test.file).fewest_cases(test.unit)):
+        return tuple(digest(case.name, case.unmasked)[:8] for case in cases), fewest
+    return (), 0
 
 
 def _lacking(

@@ -125,7 +125,7 @@ WORDING: dict[str, tuple[str, str, str]] = {
     ),
     "test-left-out": (
         "evidence-unusable",
-        "`{tests}` names this criterion, and no recording shows that it ran.",
+        "`{tests}` names this criterion, and no recording shows that it ran, with all its cases.",
         "Record a command that runs it, with `--ac {n}` or a test report. If it cannot run here, give it a condition "
         "that skips it. If it is another card's, put that card's id in its name.",
     ),

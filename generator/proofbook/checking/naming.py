@@ -18,6 +18,7 @@ _WRITTEN_ID = re.compile(r"\b[A-Z]+(?:-[A-Z0-9]+)*-\d+[a-z]?:$")  # also of a ca
 _ID_AND_COLON = re.compile(rf"(#[0-9]++|(?<![\w-]){SLUG})[:：] ?$")
 _ISSUE = re.compile(r"(?i)(?:#|(?<![a-z])(?:issue|gh)[-_ ]?)([0-9]++)[-_: ]*$")
 _WORD = re.compile(r"(?:[A-Z]+|[0-9]+|[a-z])[a-z]*")
+_LONGEST_LABEL = 2000  # characters
 
 Bindings = Mapping[tuple[str, int], str]  # a test's function and the number that it names -> criterion hash
 
@@ -95,10 +96,10 @@ class Namer:
         outer = " ".join(groups if groups and case.is_from_node else (*groups, case.suite))
         # Parameters are data: `test_parse[ac1]` is not about a criterion unless it names the card too.
         places = [(f"{outer} {case.name}", len(outer) + len(function_name(case)))]
-        places += [(text, len(text)) for text in case.properties if not text.startswith(GROUP)]
+        places += [(text, len(text)) for text in case.properties if _may_be_label(text)]
         for text, end in places:
             for found in _NUMBER.finditer(text):
-                card = self._last_card(text[: found.start()])
+                card = self._last_card(text[max(found.start() - _LONGEST_LABEL, 0) : found.start()])
                 if card == self._card or (card is None and found.start() <= end and self._owns(case, recorded)):
                     yield int(found[1])
 
@@ -109,7 +110,7 @@ class Namer:
         written = _WRITTEN_ID.search(text)
         words, by_ending = _spelling(written[0] if written else text), self._by_ending
         for end in range(len(words), 1, -1):
-            for length in range(end, 1, -1) if words[end - 1] in by_ending else ():
+            for length in range(min(end, LONGEST_ID), 1, -1) if words[end - 1] in by_ending else ():
                 is_phrase = by_ending[words[end - 1]].get(words[end - length : end])
                 # A slug such as `sign-in` may also be a file's or a test's subject, unless the number follows it.
                 if is_phrase is not None and (not is_phrase or end == len(words)):
@@ -123,6 +124,11 @@ class Namer:
         issue = _ISSUE.search(text)
         is_card = issue and (f"#{issue[1]}" in self._cards or re.fullmatch(r"#\d+:", issue[0]))
         return f"#{issue[1]}" if issue and is_card else ""
+
+
+def _may_be_label(text: str) -> bool:
+    """A long property is data, such as a picture in base64, in which `ac2` comes about by chance."""
+    return len(text) <= _LONGEST_LABEL and not text.startswith(GROUP)
 
 
 def _key(test: str, number: int) -> tuple[str, int]:

@@ -8,6 +8,7 @@ from proofbook.checking.findings import listed
 from proofbook.checking.proofs import JudgeInput, Objection
 from proofbook.checking.uncited import shrunk_commands, still_failed
 from proofbook.model.cards import Criterion, Spec
+from proofbook.model.evidence import Recording
 from proofbook.model.verdict import Proof
 
 
@@ -32,9 +33,15 @@ def unshown_tests(spec: Spec, criterion: Criterion, proofs: Sequence[Proof], giv
     ]
     missing = [name for name in dict.fromkeys(chain(*lacking)) if lacked_by(name in each for each in lacking)]
     missing = [name for name in missing if not any(name.rpartition("::")[2] in each for each in failed)]
+    missing = [name for name in missing if not _ran_in_parts(name, recordings)]
     left_out = [name for name in missing if all(each.get(name) != "skipped" for each in lacking)]
     unnamed = sum(r.ran for r, each in zip(recordings, lacking, strict=True) if "uncounted" in each.values())
     if len(left_out) > unnamed:
         yield "test-left-out", {"tests": listed(left_out)}
     elif missing and not left_out:
         yield "test-switched-off", {"tests": listed(missing)}
+
+
+def _ran_in_parts(name: str, recordings: Sequence[Recording]) -> bool:
+    parts = [test for recording in recordings for test in recording.unshown if test.name == name and test.cases]
+    return bool(parts) and len({case for part in parts for case in part.ran}) >= max(part.cases for part in parts)

@@ -73,6 +73,8 @@ class UnshownTest(Struct, frozen=True, array_like=True):
     name: str  # with its file
     criterion: str  # hash
     why: Absence
+    ran: tuple[str, ...] = ()  # where only some of its cases were left out: a digest of each of the others
+    cases: int = 0  # then how many it has
 
 
 class Log(Struct, frozen=True, omit_defaults=True):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import prod
 
 from proofbook.evidence.definitions.bindings import columns_of
 from proofbook.evidence.definitions.checks import Checks
@@ -50,6 +51,13 @@ class Rows:
                 table = table.parts[-1]
         is_whole = table.kind in ("list", "tuple") and not any(re.search("spread|splat", p.kind) for p in table.parts)
         return len(table.parts) if is_whole else None
+
+    def fewest_cases(self, test: Unit) -> int:
+        """How many pytest makes of it at the least, going by the tables that are written out."""
+        marks = (mark for mark in self._file.tables(test) if dotted(mark).endswith("mark.parametrize"))
+        tables = (table for mark in marks for table in arguments(mark.parts[0])[1:2])
+        sizes = (len(rows) for rows in map(self._listed, tables) if rows and not _is_in_set(rows[0]))
+        return prod(sizes)
 
     def _of_loop(self, guard: Guard) -> Iterator[Row]:
         loop = guard.holder
@@ -118,6 +126,11 @@ class Rows:
 def literal(syntax: Syntax) -> Syntax:
     """Less the type that Go writes before it."""
     return syntax.parts[-1] if syntax.kind == "composite_literal" else syntax
+
+
+def _is_in_set(row: Syntax) -> bool:
+    """A set drops the rows that are written twice."""
+    return row.parent is not None and row.parent.node.type == "set"
 
 
 def _is_one_value(part: Syntax) -> bool:
