@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from proofbook.site.refresh import refresh_card
+from proofbook.steps import env_files
 from proofbook.steps.attest import Attested, attest_card
 from proofbook.steps.offer import offer_the_rest, tell_of_held_documents
 from proofbook.steps.past import read_past
@@ -14,6 +15,7 @@ def attest(project: Snapshot, card_id: str, run_dir: Path | None = None, traces:
     # git answers these while the backlog is read and the template engine loads.
     project.look_ahead()
     project.offerer.look_ahead()
+    project.repo.ahead(*env_files.listing_command(project.repo))
     if project.repo.head:
         project.repo.ahead(*project.tree.worktree.listing_command(project.repo.head))
     card = project.catalog.find(card_id)

@@ -31,7 +31,7 @@ def env_file_secrets(repo: Repo) -> tuple[str, ...]:
     """
     root, here = repo.folder.resolve(), Path.cwd()
     folders = {root, here, *(folder for folder in here.parents if folder.is_relative_to(root))}
-    untracked = (repo.top / name for name in (repo.paths(*_listing(repo)) if repo.exists else ()))
+    untracked = (repo.top / name for name in (repo.paths(*listing_command(repo)) if repo.exists else ()))
     found = {*(path for folder in folders for path in folder.glob(_GLOB)), *untracked}
     found.update(folder / ".env" for folder in root.parents)
     paths = [path for path in found if re.fullmatch(_NAME, path.name)]
@@ -41,7 +41,7 @@ def env_file_secrets(repo: Repo) -> tuple[str, ...]:
     return tuple(sorted(values - _used_by_code(repo, plain)))
 
 
-def _listing(repo: Repo) -> tuple[str, ...]:
+def listing_command(repo: Repo) -> tuple[str, ...]:
     """Ignored files too, but none in an ignored folder, such as `node_modules` or a virtual environment."""
     options = "-z", "--others", "--exclude-standard", f"--exclude=!{_GLOB}", f"--exclude={_GLOB}/"
     return (*repo.about_code("ls-files", *options), f":(glob)**/{_GLOB}")
