@@ -343,3 +343,25 @@ def test_any_markdown_gives_numbered_criteria_or_a_coded_error(text):
 @given(st.lists(st.text("abc 退款<>.5_*`#:|", min_size=1).map(lambda words: f"x{words}"), min_size=1, max_size=8))
 def test_no_checkbox_under_the_heading_is_ever_dropped(items):
     assert len(texts(AC + "".join(f"- [ ] {item}\n" for item in items))) == len(items)
+
+
+@pytest.mark.parametrize("fence", ["```gherkin", ""])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("Scenario", "Example", "Scenario Template"),
+        ("Example", "Example", "Scenario"),
+        ("Scenario", "Example", "Example"),
+    ],
+)
+def test_each_of_gherkins_words_opens_a_scenario(fence, words):
+    steps = "  Given a cart\n  Then it is paid\n\n"
+    body = "".join(f"{word}: case {n}\n{steps}" for n, word in enumerate(words))
+    found = read(f"## Acceptance Criteria\n\n{fence}\n{body}  Examples:\n    | a |\n{fence[:3]}\n").criteria
+    assert [criterion.text.count("Given a cart") for criterion in found] == [1, 1, 1]
+
+
+def test_an_example_of_a_listed_criterion_is_part_of_it():
+    assert (
+        len(read("## Acceptance Criteria\n- Tax is added\n  Example: a cart\n  Given 100\n- Zero stays").criteria) == 2
+    )

@@ -101,6 +101,14 @@ def read_criteria(lines: Sequence[Line], card: str, own: OwnNames) -> Reading:
     return Reading(tuple(criteria) if any(texts) else (), reader.promised or bool(drafts))
 
 
+def _opens_scenario(text: str) -> bool:
+    return items.is_scenario(text) or items.is_example(text)
+
+
+def _is_titled(draft: _Draft) -> bool:
+    return items.is_title(draft.lines[0]) or items.is_example(draft.lines[0])
+
+
 def _texts(drafts: list[_Draft]) -> list[str]:
     marks = [_HASH_NUMBER.match(draft.lines[0]) for draft in drafts]
     # `#12` is a label in a list that is numbered so, and else may name an issue.
@@ -143,12 +151,14 @@ class _Reader:
         self._heading = Line(0, "heading", "")
         self._shut: tuple[int, Meaning] | None = None  # the level and kind of a part that holds no criteria
         self._after_gap = True
+        self._following = ""  # the text of the next line
         self._after_notes = False  # the last item was passed over for its label
         self._margin: int | None = None  # by how much the open criterion's further lines are indented
         self._header: tuple[str, ...] = ()
         self._rows_are_criteria = False
         for line, following in zip_longest(lines, lines[1:]):
             self._before_gap = following is None or following.kind == "blank"
+            self._following = following.text if following else ""
             self._read(line)
         self._end_group(0)
         self.doubtful += (each[0] for each in self._remarks if items.is_demand(" ".join(line.text for line in each)))
@@ -192,10 +202,19 @@ class _Reader:
         """A scenario that is no criterion's example is one itself."""
         section = self._section
         is_free = section and section.takes == "all" and not (self._shut or section.among_notes or section.in_passing)
-        if section and is_free and (not self._open or self._open.fenced) and items.is_scenario(line.text):
+        is_scenario = items.is_scenario(line.text) or self._is_example(line)
+        if section and is_free and (not self._open or self._open.fenced) and is_scenario:
             self._add(_Draft("listed", [line.text], section.group, line.indent, fenced=True))
         else:
             self._extend(line)
+
+    def _is_example(self, line: Line) -> bool:
+        """Gherkin's other word for a scenario, which elsewhere only illustrates."""
+        is_among_scenarios = line.kind == "fence" and bool(self._open and self._open.fenced)
+        return items.is_example(line.text) and (is_among_scenarios or items.is_first_step(self._following))
+
+    def _is_next_scenario(self, line: Line) -> bool:
+        return self._is_example(line) and bool(self._open and _opens_scenario(self._open.lines[0]))
 
     def _starts_own(self, line: Line) -> bool:
         """Whether an indented line is no part of the criterion above it."""
@@ -315,7 +334,7 @@ class _Reader:
 
     def _read_text(self, line: Line) -> None:
         section, current = self._section, self._open
-        is_title = self._roles.get(line.index) == "scenario"
+        is_title = self._roles.get(line.index) == "scenario" or self._is_next_scenario(line)
         item = items.ListItem("titled", line.text) if is_title else items.item_of(line.text)
         if section and line.indent <= section.indent:
             if item and item.ticked and not section.filled:
@@ -430,9 +449,9 @@ class _Reader:
 
     def _read_item(self, item: items.ListItem, line: Line) -> None:
         section, current = self._section, self._open
-        numbered = items.is_title(item.text)
+        numbered = items.is_title(item.text) or self._is_next_scenario(line)
         self.promised |= (item.ticked or numbered) and not (self._shut and self._shut[1] == "done")
-        if current and current.form == "titled" and not numbered and items.is_title(current.lines[0]):
+        if current and current.form == "titled" and not numbered and _is_titled(current):
             self._extend(line)
         elif self._shut or not section:
             if item.ticked and not self._shut and self._may_be_under_criteria():

@@ -61,6 +61,14 @@ def is_scenario(title: str) -> bool:
     return found is not None and not found["number"]
 
 
+def is_example(text: str) -> bool:
+    return text[:8].lower() == "example:"
+
+
+def is_first_step(text: str) -> bool:
+    return re.match(rf"(?i)(?:{words.GIVEN}|{words.WHEN})\b", text) is not None
+
+
 def is_requirement(text: str) -> bool:
     """A paragraph in Given/When/Then or EARS form."""
     return re.match(_SENTENCE, text) is not None

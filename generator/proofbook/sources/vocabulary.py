@@ -122,7 +122,9 @@ REQUIREMENTS = (
     r"requirements|user stories|需求|要件|요구 ?사항|requisitos|requerimientos|exigences|anforderungen|требования"
 )
 
-SCENARIO = r"scenario(?: outline)?|场景|場景|シナリオ|시나리오|escenario|cen[aá]rio|scénario|szenario|сценарий"
+SCENARIO = (
+    r"scenario(?: outline| template)?|场景|場景|シナリオ|시나리오|escenario|cen[aá]rio|scénario|szenario|сценарий"
+)
 GIVEN = r"given|dad[oa]s?|[eé]tant donnée?s?|angenommen|gegeben|дано|допустим"
 WHEN = r"when|cuando|quando|quand|lorsque|wenn|когда"
 THEN = r"then|entonces|ent[aã]o|alors|dann|тогда"
