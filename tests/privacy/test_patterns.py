@@ -124,6 +124,9 @@ ANY_VALUE = [
     "CREATE USER kim IDENTIFIED BY '§';",
 ]
 NO_WORD = [
+    'API_KEY = """§"""',
+    "password = r'''§'''",
+    'ACCESS_TOKEN = """\n    §\n""".strip()',
     "url = '/rates', auth = ('svc', '§')",
     "kwargs = {'auth': ('svc', '§')}",
     "creds = (b'svc', b'§')",

@@ -55,7 +55,11 @@ _CONVERSION = (
     r"(?:new )?(?:\w{1,32}\.){0,3}(?:\[\](?:byte|rune)|[Ss]tr(?:ing)?|bytes|bytearray|Some|Secret(?:Str|Bytes)"
     r"|Buffer\.from|(?:Secret)?String::from|(?:UTF8|ASCII)\.GetBytes|TextEncoder\(\)\.encode)\("
 )
-_OPENING = rf"(?:{LIST_START}|\(\r?\n[+-]?[ \t]*|(?:{_CONVERSION}){{1,3}})?(?:[bruf@]|rb|br)?(?P<quote>{QUOTE})"
+TRIPLE_QUOTE = r"""(?:\\?"){3}|'{3}|(?:&quot;){3}"""
+_OPENING = (
+    rf"(?:{LIST_START}|\(\r?\n[+-]?[ \t]*|(?:{_CONVERSION}){{1,3}})?(?:[bruf@]|rb|br)?"
+    rf"(?P<quote>(?P<triple>{TRIPLE_QUOTE})|{QUOTE})(?(triple)(?:\\?\r?\n[+-]?[ \t]*)?)"
+)
 _BARE = r"""(?x)(?>(?:
     [^\x00-\x20"'`<\\&,;\x7f\udce3\udcef]
   | \udce3(?!\udc80) | \udcef(?!\udcbc)                           # not Chinese punctuation

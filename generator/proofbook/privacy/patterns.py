@@ -12,6 +12,7 @@ from proofbook.privacy.assignments import (
     PEEK,
     QUOTE,
     SURER_NAME_END,
+    TRIPLE_QUOTE,
     read_assignment,
     read_element,
 )
@@ -79,7 +80,7 @@ OPEN_ENDED = (
     rf"(?:name{QUOTE}?: *{QUOTE}?[\w.-]*(?:{NAME_END}|(?i:cookie|authorization|session|sid)){QUOTE}?,?"
     rf"|^[-+]?[ \t]+[\w-]*(?:{NAME_END}|(?i:cookie|authorization)):"  # indented, unlike a prompt
     rf"""|{NAME_END}(?:: *[|>][+-]?|["'\])]+(?:,|\.\w+\(|=>)|["'\])]* ?(?:\|\||\?\?)"""
-    r"|(?::? \S+)? :?=(?: \\| (?:new )?\S*\()?))\s*$"
+    rf"|(?::? \S+)? :?=(?: \\| (?:new )?\S*\(| (?:{TRIPLE_QUOTE})\\?)?))\s*$"
 )
 
 
