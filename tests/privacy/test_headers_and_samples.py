@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import CARD, PUBLIC, holds_picture
+from harness import CARD, PUBLIC, TOKEN, holds_picture, png
 from proofbook.privacy.masking import Masker
 
 KEY = "Tr4eWq7yUi1oPz3xLm58"
@@ -72,3 +72,20 @@ def test_withheld_files_outlive_their_work_tree(box):
     assert [path.read_text() for path in main.glob(".git/proofbook/withheld/**/bench.txt")] == [bench]
     assert box.run("share", CARD, "--with-images", "-o", box.base / "page.html").code == 0
     assert holds_picture((box.base / "page.html").read_bytes())
+
+
+@pytest.mark.slow
+def test_each_work_trees_withheld_files_are_kept_though_they_share_their_names(box):
+    box.forge(PUBLIC)
+    box.card()
+    box.commit_all("Start the backlog")
+    main, colours = box.root, ("red", "green", "blue")
+    for colour in colours:
+        if colour != "red":
+            box.git("worktree", "add", "--quiet", "-b", colour, other := box.base / colour)
+            box.root, box.roll = other, other / ".roll"
+        box.write(box.folder() / "mock.png", png(colour))
+        box.write(box.folder() / "notes.md", f"{colour} {TOKEN}")
+        assert "notes.md holds a secret" in box.attest().err
+    assert {path.read_bytes() for path in main.glob(".git/proofbook/withheld/**/mock*.png")} == set(map(png, colours))
+    assert {path.read_text().split()[0] for path in main.glob(".git/proofbook/held/*/notes*.md")} == set(colours)

@@ -120,6 +120,19 @@ def test_a_rejection_takes_back_a_persons_word(waiting):
     assert rules(waiting.ask("verify")) == {"manual-check"}
 
 
+@pytest.mark.parametrize("move", [("branch", "-m", "feature/PAY-1"), ("switch", "-c", "PAY-1-again")])
+def test_a_stashed_rejection_follows_the_branch_to_a_new_name(team, move):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.commit_all("PAY-1 evidence")
+    team.at_terminal("reject")
+    team.git("stash", "-u")
+    team.git(*move)
+    assert team.verify().code == 1
+    team.at_terminal("approve")
+    assert team.verify().code == 0
+
+
 def test_link_leaves_a_criterion_to_a_person_but_lifts_no_failure(team):
     team.branch("PAY-1", REFUND | BROKEN_REFUND)
     team.verify()

@@ -40,7 +40,7 @@ class BranchChecks:
         layout, self.base, self.policy, self.masker = catalog.layout, base, policy, tree.masker
         self._layout, self._catalog, self._work = layout, catalog, work
         self.rules = RuleChanges(layout, base, policy)
-        self.reviewers = Reviewers(layout, base, tree.repo)
+        self.reviewers = Reviewers(layout, checkout)
         outcomes = OutcomeStore(layout, checkout, lambda: work.new_records)
         self.earlier = EarlierCards(catalog, base, tree, work, self.reviewers, outcomes)
         self._lost = LostCriteria(base, catalog, tree.repo.head)

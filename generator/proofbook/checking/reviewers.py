@@ -7,21 +7,20 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from proofbook.checking.deciding import signed_text
-from proofbook.git.base import BaseBranch
-from proofbook.git.repo import Repo
 from proofbook.model.review import RunRecord, SignOff
 from proofbook.project.layout import Layout
 from proofbook.store import decisions
+from proofbook.store.branches import Checkout
 from proofbook.store.kept import KeptRejections
 
 
 class Reviewers:
-    def __init__(self, layout: Layout, base: BaseBranch, repo: Repo) -> None:
-        self._path, self._base, self._repo = layout.reviewers, base, repo
+    def __init__(self, layout: Layout, checkout: Checkout) -> None:
+        self._path, self._base, self._checkout = layout.reviewers, checkout.base, checkout
 
     @cached_property
     def kept(self) -> KeptRejections:
-        return KeptRejections(self._repo, self._base.checked_out[0])
+        return KeptRejections(self._checkout)
 
     @cached_property
     def listed(self) -> bytes | None:

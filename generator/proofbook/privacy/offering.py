@@ -28,7 +28,7 @@ from proofbook.store import ignoring, offers, runs, shared_list
 from proofbook.store.card import CardStore
 from proofbook.store.generated import Exclusions
 from proofbook.store.ignoring import RunNote
-from proofbook.store.kept import is_worth_keeping, kept_file, kept_folder
+from proofbook.store.kept import is_worth_keeping, keeping, kept_file, kept_folder
 from proofbook.store.recordings import RECORDING_ID, note_name
 from proofbook.store.runs import Run
 from proofbook.store.unseen import UnseenFiles, is_picture_name
@@ -187,13 +187,13 @@ class Offerer:
             ignoring.hold_back(folder, {*listed, *for_roll}, of_card=of_card or has_latest)
         for inner in ignoring.EVIDENCE_FOLDERS if of_card else ():
             self._offer_folder(real / inner, [real / n for n in names if n.startswith(f"{inner}/") and n not in holds])
-        told = {*before, *(excluded or ())}
+        told = {*before, *(() if listed else excluded or ())}  # all work trees share what is excluded
         news = {name for name in holds if patterns[name] not in told or self.is_tracked(real / name)}
         self._tell(subject, {real / name: holds[name] for name in news})
         for name in holds:
             if holds[name] == "secret" and inspection.is_document(real / name) and not self.is_tracked(real / name):
                 self._keep_copy(real / name)
-        self._keep_withheld(real / name for name in holds if holds[name] == "picture")
+        self._keep_withheld((real / name for name in holds if holds[name] == "picture"), in_run=False)
 
     def _hold_outside_runs(self, path: Path) -> Hold:
         """What is named as a picture is hidden as one, whatever it holds."""
@@ -215,16 +215,17 @@ class Offerer:
     def _keep_copy(self, document: Path) -> None:
         """Git destroys an ignored file without asking: in a pull, a `clean -x`, or with its work tree."""
         files.self_ignoring(self._layout.cache)
-        with files.replacing(self._copy_of(document)) as copy:
+        with keeping(self._copy_of(document)) as copy:
             inspection.write_copy(document, "log", self._searcher.masker, copy)
 
-    def _keep_withheld(self, paths: Iterable[Path]) -> None:
-        """`git worktree remove` deletes ignored files without asking."""
-        for path in paths if self._repo.exists and ignores.common_dir(self._repo) != self._repo.git_dir else ():
+    def _keep_withheld(self, paths: Iterable[Path], *, in_run: bool = True) -> None:
+        """`git worktree remove` deletes ignored files without asking. Outside a run, a pull may bring the same name."""
+        is_linked = self._repo.exists and ignores.common_dir(self._repo) != self._repo.git_dir
+        for path in paths if is_linked or not in_run else ():
             with suppress(OSError):  # a sandbox may keep us out of git's own folder
                 copy = None if self.is_tracked(path) else kept_file(self._repo, path)
                 if copy and not (copy.is_file() and filecmp.cmp(path, copy)):
-                    with files.replacing(copy) as target:
+                    with keeping(copy) as target:
                         inspection.write_copy(path, "file", None, target)
 
     def _copy_of(self, document: Path) -> Path:
