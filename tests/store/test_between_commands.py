@@ -1,5 +1,6 @@
 """What happens to the work tree between two commands neither leaks nor loses anything."""
 
+import base64
 import json
 import shutil
 
@@ -37,6 +38,22 @@ def test_a_picture_saved_among_the_cards_waits_and_a_spec_or_a_note_does_not(box
     assert exposed(box) == set() and all(is_offered(box, path) for path in written)
     box.build()
     assert exposed(box) == set()
+
+
+@pytest.mark.parametrize("is_public", [True, False])
+def test_a_spec_with_a_picture_written_into_it_is_withheld_as_the_picture_would_be(box, is_public):
+    if is_public:
+        box.forge(PUBLIC)
+    box.delivered()
+    box.spec(after=f"\n## Notes\n\n![][a]\n\n[a]: <data:image/png;base64,{base64.b64encode(png()).decode()}>\n")
+    spec = box.folder() / "spec.md"
+    for _ in range(2):
+        answer = box.attest()
+        assert answer.code == 0 and ("has a picture written into it" in answer.err) == is_public
+        assert is_offered(box, spec) != is_public
+    box.spec()
+    box.attest()
+    assert is_offered(box, spec)
 
 
 @pytest.mark.parametrize("command", [["attest", CARD], ["visibility"], ["build"]])

@@ -179,7 +179,7 @@ def guard_command(as_json: bool) -> int:
         else:
             say(("refused  ", "red"), f"{found.path} is or may hold a {found.kind}, and {ground_of(guarded.cleared)}")
     if guarded.objections:
-        say("Unstage each with `git reset -- FILE`, which keeps it on disk, or take the secret out and add it again.")
+        say("Unstage each with `git reset -- FILE`, which keeps it on disk, or take that out and add it again.")
         if guarded.cleared.visibility == "unknown" and guarded.cleared.ground == "exposed":
             say("`proofbook visibility` says why the forge gave no answer.")
         if any(found.kind == "secret" for found in guarded.objections):

@@ -30,7 +30,7 @@ def holds_picture(path: Path, *, embedded: bool = True) -> bool:
         if may_show_pictures(stream.read(HEAD_BYTES)):
             return True
         held = b""
-        for block in as_utf8(stream) if embedded and not is_document(path) else ():
+        for block in as_utf8(stream) if embedded else ():
             if pictures.embeds_picture(held + block):
                 return True
             held = block[-_OVERLAP:]

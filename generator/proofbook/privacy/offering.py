@@ -191,7 +191,7 @@ class Offerer:
         news = {name for name in holds if patterns[name] not in told or self.is_tracked(real / name)}
         self._tell(subject, {real / name: holds[name] for name in news})
         for name in holds:
-            if holds[name] == "secret" and inspection.is_document(real / name) and not self.is_tracked(real / name):
+            if inspection.is_document(real / name) and not self.is_tracked(real / name):
                 self._keep_copy(real / name)
         self._keep_withheld((real / name for name in holds if holds[name] == "picture"), in_run=False)
 
@@ -327,7 +327,12 @@ class Offerer:
             self._notices.alert(f"Roll-Evidence publish blocked for {subject}: {news}", warn=False)
             self._notices.warn(news)
         for path in untracked:
-            if holds[path] == "secret":
+            if holds[path] == "picture" and inspection.is_document(path):
+                self._notices.warn(
+                    f"{names[path]} has a picture written into it, so git is not offered it, and a clone will judge "
+                    "its card without it. Save the picture as a file of its own, and link to that."
+                )
+            elif holds[path] == "secret":
                 lack = ", and a clone will judge its card without it" if inspection.is_document(path) else ""
                 copy = f" A masked copy is kept as {shown_path(self._copy_of(path))}." if lack else ""
                 self._notices.warn(
