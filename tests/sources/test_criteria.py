@@ -365,3 +365,9 @@ def test_an_example_of_a_listed_criterion_is_part_of_it():
     assert (
         len(read("## Acceptance Criteria\n- Tax is added\n  Example: a cart\n  Given 100\n- Zero stays").criteria) == 2
     )
+
+
+@pytest.mark.parametrize(("label", "count"), [("AC3", 3), ("AC2.1", 2), ("AC1", 2)])
+def test_an_indented_item_with_the_next_number_is_a_criterion(label, count):
+    spec = f"## Acceptance Criteria\n- [ ] AC1: Tax\n- [ ] AC2: Zero\n  - [ ] {label}: Spaces\n"
+    assert len(read(spec).criteria) == count

@@ -224,7 +224,11 @@ class _Reader:
             item = items.item_of(line.text)
             label = label_of(item.text if item else line.text, self._own)
             return label is not None and label.meaning == "criteria"
-        return self._open.form == "titled" and items.is_title(line.text)
+        if self._open.form == "titled":
+            return items.is_title(line.text)
+        # `AC3:` under `AC2:` was indented by mistake.
+        number, item = items.number_of(self._open.lines[0]), items.item_of(line.text)
+        return bool(number and item and items.number_of(item.text) == number + 1)
 
     def _read_heading(self, line: Line) -> None:
         title, section = line.text, self._section
