@@ -263,3 +263,16 @@ def test_data_in_a_property_names_no_criterion(box):
     python(box, "def test_it(record_property):\n    record_property('shot', 'x9/AC1+' * 8000)\n    assert sys.path\n")
     record(box, *PYTEST)
     assert box.attest().statuses != ["pass"]
+
+
+@pytest.mark.parametrize("value", [f"'{CARD}:AC1'", "value='AC1'"])
+def test_a_test_that_names_its_criterion_by_a_property_must_run_too(box, value):
+    source = f"def test_slowly(record_property):\n    record_property('criterion', {value})\n    assert sys.path\n"
+    python(box, ONE + source)
+    record(box, *PYTEST, "-k", "not slowly")
+    assert causes(box) == ["test-left-out"]
+    record(box, *PYTEST, "-k", "slowly")
+    assert causes(box) == []
+    python(box, ONE + ELSEWHERE + source)
+    record(box, *PYTEST, options=("--replace",))
+    assert "test-left-out" not in causes(box)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from proofbook.checking.citing import function_name
 from proofbook.checking.naming import Bindings, Namer, numbers_in
 from proofbook.checking.owntests import OwnTests
 from proofbook.evidence.command_words import only_lists_tests, python_files
@@ -83,7 +84,7 @@ class DefinedTests:
         results, strays = self._results(shown)
         states: defaultdict[str, dict[Definition, _State]] = defaultdict(dict)
         for test in self._named:
-            for named in self.namer.named([_as_case(test)], "", known, recorded=True):
+            for named in self.namer.named([_as_case(test, self._properties(test))], "", known, recorded=True):
                 states[named.criterion][test] = _state_of(test, results[test], shown)
         others = {named.criterion for named in self.namer.named(strays, "", known, recorded=True)}
         found = [
@@ -110,10 +111,11 @@ class DefinedTests:
         results: defaultdict[Definition, list[Case]] = defaultdict(list)
         titles = {test: max(map(_letters, test.name.split("…")), key=len) for test in self._named}
         groups = {_letters(group) for test in self._named for group in test.groups if numbers_in(group)}
-        strays = []
+        names, strays = {test.name for test in self._named}, []
         for case in (*shown.cases, *shown.lines):
             text = " ".join((*case.properties, case.suite, case.name))
-            if shown.is_report and not numbers_in(f"{case.file} {text}"):
+            # A test that is skipped records no property.
+            if shown.is_report and not (numbers_in(f"{case.file} {text}") or function_name(case) in names):
                 continue
             letters = _letters(text)
             found = self._index.candidates(case) if shown.is_report or case.suite else []
@@ -145,7 +147,11 @@ class DefinedTests:
         """Those with a number, of whichever card. A test with subtests is known by them."""
         every = [test for path in self._sources for test in self._index.in_file(path)]
         outer = {unit for test in every for unit in test.unit.chain[:-1]}
-        return [test for test in every if test.unit not in outer and numbers_in(_label(test))]
+        return [t for t in every if t.unit not in outer and numbers_in(" ".join((_label(t), *self._properties(t))))]
+
+    def _properties(self, test: "Definition") -> tuple[str, ...]:
+        """Most files need not be searched for them."""
+        return test.properties if b"record_property" in self._sources[test.path] else ()
 
     @cached_property
     def _of_other_cards(self) -> set["Definition"]:
@@ -197,9 +203,9 @@ def _lacking(
             yield test, criterion, "uncounted"
 
 
-def _as_case(test: "Definition") -> Case:
+def _as_case(test: "Definition", properties: Sequence[str]) -> Case:
     groups = tuple(GROUP + group for group in test.groups)
-    return Case(test.name, "passed", file=test.path, properties=groups)
+    return Case(test.name, "passed", file=test.path, properties=(*groups, *properties))
 
 
 def _label(test: "Definition") -> str:

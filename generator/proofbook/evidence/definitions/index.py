@@ -10,7 +10,7 @@ from proofbook.evidence.definitions.difference import support
 from proofbook.evidence.definitions.languages import GO, PYTHON, language_of
 from proofbook.evidence.definitions.outline import ANY, Outline, Unit
 from proofbook.evidence.definitions.places import Places
-from proofbook.evidence.definitions.syntax import marks
+from proofbook.evidence.definitions.syntax import arguments, dotted, marks
 from proofbook.evidence.definitions.titles import Titles
 from proofbook.model.tests import GROUP, Case
 
@@ -43,6 +43,13 @@ class Definition:
         loops = (part for guard in self.file.flow.guards(self.unit.syntax) for part in guard.parts)
         tables = support([*loops, *self.file.tables(self.unit)], self.file)
         return frozenset(each.text for table in tables for each in table.walk() if each.kind == "string")
+
+    @cached_property
+    def properties(self) -> tuple[str, ...]:
+        """The values that it writes out for pytest's `record_property`."""
+        calls = (each for each in self.unit.syntax.walk() if each.kind == "call" and dotted(each) == "record_property")
+        values = (value for call in calls for given in arguments(call)[1:] for value in given.walk())
+        return tuple(value.text for value in values if value.kind == "string")
 
     @property
     def shape(self) -> str:
