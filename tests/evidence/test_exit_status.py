@@ -23,6 +23,8 @@ SETTLED = [
     *("set -e; check || true", "set -euo pipefail; a | b || true", "for f in *; do check $f; done || true"),
     *("docker exec db check || true", ". .venv/bin/activate && check || true", "serve & check || true"),
     *("sh -c 'check || true'", "echo ok > out.txt", "echo it\\'s exec", "check < input || true;"),
+    *("if check; then echo OK; else echo FAILED; fi", "set -e\nif a | b\nthen\n echo OK\nelif c; then :; fi"),
+    *("for f in *; do if check $f; then echo ok; fi; done", "for f in *; do check $f && echo ok || echo no; done"),
 ]
 MAY_FAIL = [
     *(
@@ -41,6 +43,9 @@ MAY_FAIL = [
     *("a && if b; then c; fi | cat", "exec check; true", ". ./checks.sh; echo ok", "trap check EXIT; true", "./echo a"),
     *(': "${KEY:?}"', "set -u; echo $KEY", ": < report.pdf", "x=$(check)", "printf %d $(count)", "command -v tool"),
     *("python - <<EOF\ncheck()\ntrue\nEOF", "echo 'open", "a || kill $$; true", "test -f out || false"),
+    *("if a; then echo ok; else false; fi", "if a; then check; fi", "check && if a; then :; fi", "if a; then :; fi; b"),
+    *("for f in *; do check $f; done", "set -e; for f in *; do check $f; echo ok; done", "echo if; then; check"),
+    *("for f in *; do a || bad=1; done; exit $bad", "if a; then (exit 1); fi", "if a; then if b; then c; fi; fi"),
 ]
 
 
@@ -70,6 +75,7 @@ def test_a_line_that_only_prints_runs_no_tests():
 def test_a_real_shell_ends_each_settled_line_alike_whatever_its_checks_give():
     chance = random.Random(7)
     steps = ["$A", "$B", "true", "false", "echo", "exit 0", "exit 2", "set -e", "($A)", "{ $B; true; }", "$A | cat"]
+    steps += ["if $A; then echo; else echo; fi", "if $A; then $B; fi", "for n in 1; do $A; echo; done"]
     lines = [
         "".join(chance.choice(steps) + chance.choice(["; ", " && ", " || ", " | ", "\n"]) for _ in range(size))
         + chance.choice(steps)

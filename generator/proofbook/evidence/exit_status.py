@@ -17,6 +17,7 @@ _TOKEN = (
 )
 _OPERATORS = (";", "\n", "&", "&&", "||", "|")
 _BLOCK_WORDS = ("if", "fi", "for", "while", "until", "done", "case", "esac")
+_BODY_WORDS = ("then", "else", "do")
 _MAY_LEAVE = (".", "source", "exec", "eval", "trap", "return", "alias", "shopt")  # or change what a later command does
 # A here-document, a stray quote, the shell's own process, or a variable that must be set.
 _NOT_FOLLOWED = r"""^\d*<<$|^['"`\\]$|\$\$|\$\{\w+:?\?"""
@@ -113,15 +114,35 @@ class _Shell:
         self._exits: set[int] = set()
 
     def statuses(self, tokens: Sequence[str]) -> frozenset[int]:
-        # Blocks are not followed. Each command in one may fail, which is safe unless one leaves the shell.
-        leaves_block = _has_block(tokens) and not {"exit", "set", *_MAY_LEAVE}.isdisjoint(tokens)
-        if leaves_block or any(re.search(_NOT_FOLLOWED, token) for token in tokens):
+        if any(re.search(_NOT_FOLLOWED, token) for token in tokens):
+            raise _NotUnderstoodError
+        tokens = self._less_idle_blocks(tokens)
+        # Other blocks are not followed. Each command in one may fail, which is safe unless one leaves the shell.
+        if _has_block(tokens) and not {"exit", "set", *_MAY_LEAVE}.isdisjoint(tokens):
             raise _NotUnderstoodError
         last = frozenset({0})
         for _, chain in _split(tokens, (";", "\n", "&")):
             if not (last := self._chain(chain)):
                 break
         return last | self._exits
+
+    def _less_idle_blocks(self, tokens: Sequence[str]) -> list[str]:
+        """With `true` for each `if` or loop whose branches all end well, as those that only print a verdict do."""
+        kept: list[str] = []
+        starts: list[int] = []
+        options = "-eu pipefail" if "set" in tokens else self._options
+        for token in tokens:
+            is_keyword = not kept or kept[-1] in (*_OPERATORS, *_BODY_WORDS)
+            kept.append(token)
+            if is_keyword and token in ("if", "for", "while", "until"):
+                starts.append(len(kept) - 1)
+            elif is_keyword and token in ("fi", "done") and starts:
+                block = kept[(start := starts.pop()) :]
+                bodies = (part for word, part in _split(block, (*_BODY_WORDS, "elif", token)) if word in _BODY_WORDS)
+                stays = {"exit", "set", *_MAY_LEAVE, *"(){}"}.isdisjoint(block)
+                if stays and all(not _has_block(body) and _Shell([options]).statuses(body) == {0} for body in bodies):
+                    kept[start:] = ["true"]
+        return kept
 
     def _chain(self, tokens: Sequence[str]) -> frozenset[int]:
         """Empty if it always leaves the shell."""
