@@ -106,3 +106,17 @@ def test_record_keeps_no_piece_of_what_pytest_prints(box):
     stored = b"".join(contents(box.folder()).values()).decode()
     assert f"assert '{MARK}' ==" in stored
     assert [piece for piece in (ONE, LONG[:6], LONG[-6:]) if piece in stored] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "piece"),
+    [
+        ("E         - $mQ9#vL@db2/app\n", "9#vL"),
+        ("'postgresql:/...Q9#vL@db1/app'", "9#vL"),
+        ("E         - K4$mQ9#vL@localhost/app\n", "Q9#vL"),
+        ('message="Skipping 38 identical leading characters&#10;  + K4$mQ9#vL@db/app&#10;"', "Q9#vL"),
+        ("E         + postgresql://db1/app?user=kim:xK4$mQ9#v\nE    ?", "K4$mQ"),
+    ],
+)
+def test_a_password_that_pytests_diff_cuts_with_no_mark_is_masked(text, piece):
+    assert piece not in Masker(values=["xK4$mQ9#vL"]).mask(text)

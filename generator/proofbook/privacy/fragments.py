@@ -10,6 +10,10 @@ from proofbook.privacy.shapes import unusual_places
 
 # What stands for the part left out. The ellipsis is spelt in bytes.
 CUT = r"(?:\.\.\.+|\xe2\x80\xa6|\[\d+ chars\])"
+# pytest drops what two strings share from both ends of such a line, with no mark.
+_DIFF_LINE = rb"[-+](?<![^\s;].) ([^\r\n]{1,200}?)(?=[\r\n]|&#10;|\\n|\Z)"
+# As passwords have them. Letters that touch one are no short word.
+_ROUND_A_SIGN = r"(?:\b[A-Za-z]{1,3})?[!#$*^](?:[A-Za-z]{1,3}\b)?"
 
 _ALONE, _AT_A_CUT = 8, 4  # characters outside words and hosts that make a piece a secret's
 _BOTH_ENDS = 8  # bytes, of any kind, that the two sides of one cut must have together
@@ -40,8 +44,8 @@ class Fragments:
                 yield from ((len(data) - end, len(data) - start) for start, end in mirrored)
 
     def _at_cuts(self, data: bytes) -> Iterator[tuple[int, int]]:
-        for cut in re.finditer(CUT.encode(), data):
-            (start, end), (heads, tails) = cut.span(), self._pieces
+        for start, end in _cuts(data):
+            heads, tails = self._pieces
             before = {v: n for v, n in heads.get(data[start - _KEY : start], ()) if data.endswith(v[:n], 0, start)}
             after = {v: n for v, n in tails.get(data[end : end + _KEY], ()) if data.startswith(v[-n:], end)}
             for value in before.keys() | after.keys():
@@ -70,13 +74,23 @@ class Fragments:
         return heads, tails
 
 
+def _cuts(data: bytes) -> Iterator[tuple[int, int]]:
+    yield from (cut.span() for cut in re.finditer(CUT.encode(), data))
+    yield from ((at, at) for line in re.finditer(_DIFF_LINE, data) for at in line.span(1))
+
+
 @lru_cache(maxsize=1024)
 def _telling_sizes(value: bytes, unusual: int) -> tuple[int, int]:
     """Of the shortest start and end that hold so many unusual characters; 0 where there is none."""
     start, end = by_byte(value[:_REACH]), by_byte(value[-_REACH:])
-    first, last = unusual_places(start), unusual_places(end)
+    first, last = _telling_places(start), _telling_places(end)
     head = first[unusual - 1] + 1 if len(first) >= unusual else 0
     return head, len(end) - last[-unusual] if len(last) >= unusual else 0
+
+
+def _telling_places(text: str) -> list[int]:
+    signs = (place for found in re.finditer(_ROUND_A_SIGN, text) for place in range(*found.span()))
+    return sorted({*unusual_places(text), *signs})
 
 
 def _starts_of(value: bytes, least: int, data: bytes) -> Iterator[tuple[int, int]]:
