@@ -84,3 +84,16 @@ def test_the_alert_for_committed_pictures_names_the_pages_that_hold_them(old):
     old.git("add", "--force", old.folder() / RUN)
     old.commit_all("While it was private")
     assert f"{CARD}-report.html" in old.run("visibility").err
+
+
+def test_the_withheld_files_of_another_branchs_old_run_are_no_open_run(box):
+    box.card()
+    box.commit_all("Plan")
+    box.git("switch", "--quiet", "-c", "old")
+    shutil.copytree(STORED / RUN, box.folder() / RUN)
+    box.git("add", "--all")
+    box.git("rm", "--quiet", "--cached", box.folder() / RUN / "screenshots/ac3.png")
+    box.git("commit", "--quiet", "-m", "Deliver")
+    box.git("switch", "--quiet", "main")
+    assert (box.folder() / RUN / "screenshots/ac3.png").is_file()
+    assert box.open().name != RUN

@@ -50,3 +50,8 @@ class Checkout:
 
     def tracks(self, run: Path) -> bool:
         return bool(self.repo.head and self.repo.run("ls-files", "--", str(run), check=False))
+
+    def has_tracked(self, path: Path, since: float) -> bool:
+        """On any branch, also one that is deleted."""
+        command = "rev-list", "--max-count=1", "--all", "--reflog", f"--max-age={max(int(since), 0)}", "--", str(path)
+        return bool(self.repo.head and self.repo.run(*command, check=False))

@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from proofbook.errors import ProofbookError
 from proofbook.model.cards import Card
 from proofbook.model.evidence import Recording
 from proofbook.model.review import RunRecord, SignOff
 from proofbook.project.layout import Layout
-from proofbook.store import acmap, failures, records, runs, withheld
+from proofbook.store import acmap, failures, manifest, records, runs, withheld
 from proofbook.store.branches import Checkout
 from proofbook.store.decisions import read_decisions
 from proofbook.store.ignoring import read_note
@@ -27,7 +30,11 @@ class CardStore:
         self.layout, self.card, self.checkout, self._run_dir = layout, card, checkout, run_dir
         self.parents = layout.run_parents(card.id, card.folder)
         self.old_tree = layout.verification(card.id)
-        self.folders = runs.read_runs(card.id, self.parents)  # with what other branches left behind
+        # With what other branches left behind.
+        self.folders = [
+            replace(run, kind="leftover") if _was_sealed_by_version_1(run, checkout) else run
+            for run in runs.read_runs(card.id, self.parents)
+        ]
         named = run_dir and run_dir.resolve()
         self.elsewhere = [
             run
@@ -175,6 +182,14 @@ class CardStore:
         run = runs.read_run(self.card.id, parent / real.name)
         # The name outlives its run, in a shell that exported it. Going back to that run would revive an old verdict.
         return run if run.kind == "open" and run not in self.elsewhere else opened
+
+
+def _was_sealed_by_version_1(run: Run, checkout: Checkout) -> bool:
+    """It left no note, so once git has taken the rest away, the withheld files look like an open run."""
+    if run.kind != "open" or run.note or not run.time or os.path.lexists(f"{run.path}/{manifest.NAME}"):
+        return False
+    since = run.time.timestamp() - timedelta(days=2).total_seconds()  # its name may be in any zone
+    return checkout.has_tracked(run.path / records.NAME, since)
 
 
 def _exported_run() -> Path | None:
