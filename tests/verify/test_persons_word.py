@@ -133,6 +133,13 @@ def test_a_stashed_rejection_follows_the_branch_to_a_new_name(team, move):
     assert team.verify().code == 0
 
 
+def test_a_failure_outlasts_a_clean_that_takes_ignored_files_too(team):
+    team.branch("PAY-1", REFUND)
+    team.record("--ac", 1, script="raise SystemExit(1)", card="PAY-1")
+    team.git("clean", "-fdx")
+    assert "evidence-failed" in rules(team.verify())
+
+
 def test_link_leaves_a_criterion_to_a_person_but_lifts_no_failure(team):
     team.branch("PAY-1", REFUND | BROKEN_REFUND)
     team.verify()
@@ -170,7 +177,8 @@ def test_a_merge_that_keeps_one_sides_map_loses_nothing_that_the_other_sealed(te
     team.commit_all("PAY-1 theirs")
     theirs = team.git("rev-parse", "HEAD").strip()
     team.git("reset", "--hard", "mine")
-    shutil.rmtree(team.roll / ".cache")
+    for local in (team.roll / ".cache", team.root / ".git/proofbook"):
+        shutil.rmtree(local, ignore_errors=True)
     team.verify()
     team.commit_all("PAY-1 mine")
     team.git("merge", "--no-edit", "-X", "ours", theirs)

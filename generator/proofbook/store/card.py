@@ -130,7 +130,7 @@ class CardStore:
 
     @cached_property
     def _kept_failures(self) -> list[failures.KeptFailure]:
-        return failures.read_failures(self.layout, self.card.id)
+        return failures.read_failures(self.layout, self.checkout.repo, self.card.id)
 
     @cached_property
     def _known(self) -> set[str]:

@@ -11,12 +11,14 @@ from msgspec.structs import replace
 
 from proofbook import files
 from proofbook.errors import ProofbookError
+from proofbook.git.repo import Repo
 from proofbook.model.evidence import Recording
 from proofbook.model.review import RunRecord
 from proofbook.project.layout import Layout
 from proofbook.stamps import digest
 from proofbook.store import records
 from proofbook.store.branches import Checkout
+from proofbook.store.kept import kept_folder
 from proofbook.store.recordings import FOLDER, MOST_BYTES
 
 _FOLDER = "failures"
@@ -34,24 +36,24 @@ class KeptFailure(Struct, frozen=True):
         return is_here and not (self.pending and checkout.is_as_in(commit, self.pending))
 
 
-def read_failures(layout: Layout, card: str) -> list[KeptFailure]:
-    if not os.path.isdir(f"{layout.cache}/{_FOLDER}"):
+def read_failures(layout: Layout, repo: Repo, card: str) -> list[KeptFailure]:
+    if not os.path.lexists(path := _path(layout, repo, card)):
         return []
     try:
-        return msgspec.json.decode(files.read_bytes(path := _path(layout, card), MOST_BYTES), type=list[KeptFailure])
-    except (FileNotFoundError, NotADirectoryError):
+        return msgspec.json.decode(files.read_bytes(path, MOST_BYTES), type=list[KeptFailure])
+    except FileNotFoundError:
         return []
     except msgspec.MsgspecError as error:
         cure = "Remove the file and record the command again."
         raise ProofbookError("RECORDING_INVALID", f"damaged: {error}", cure, path=path) from None
 
 
-def write_failures(layout: Layout, card: str, failures: Sequence[KeptFailure]) -> None:
+def write_failures(layout: Layout, repo: Repo, card: str, failures: Sequence[KeptFailure]) -> None:
     if failures:
         files.self_ignoring(layout.cache)
-        files.write(_path(layout, card), msgspec.json.encode(failures))
+        files.write(_path(layout, repo, card), msgspec.json.encode(failures))
     else:
-        _path(layout, card).unlink(missing_ok=True)
+        _path(layout, repo, card).unlink(missing_ok=True)
 
 
 def deleted_failures(checkout: Checkout, folder: Path) -> list[Recording]:
@@ -82,5 +84,5 @@ def _deleted(checkout: Checkout, folder: Path) -> Iterator[Recording]:
             yield msgspec.json.decode(content, type=Recording)
 
 
-def _path(layout: Layout, card: str) -> Path:
-    return layout.cache / _FOLDER / f"{digest(card.upper())}.json"
+def _path(layout: Layout, repo: Repo, card: str) -> Path:
+    return kept_folder(layout, repo) / _FOLDER / f"{digest(repo.prefix, card.upper())}.json"

@@ -95,7 +95,7 @@ class CardWriter:
             return
         others = [
             each
-            for each in failures.read_failures(layout, self._card.id)
+            for each in failures.read_failures(layout, self.store.checkout.repo, self._card.id)
             if each.branch != here.branch
             or each.recording.slot != recording.slot
             or (not code.is_committed and each.recording.code and each.recording.code.is_committed)
@@ -103,7 +103,7 @@ class CardWriter:
         # A pass that left a failed test out has taken that failure over.
         is_open = recording.open_failures or (has_failed and code.is_committed)
         own = [failures.KeptFailure(here.branch, recording, tuple(pending))] if is_open else []
-        failures.write_failures(layout, self._card.id, [*others, *own])
+        failures.write_failures(layout, self.store.checkout.repo, self._card.id, [*others, *own])
 
     def drop_recording(self, run: Path, recording: Recording) -> None:
         """Unless the run has been sealed with it."""
