@@ -124,6 +124,10 @@ ANY_VALUE = [
     "CREATE USER kim IDENTIFIED BY '§';",
 ]
 NO_WORD = [
+    "POST /login user[name]=kim&user[password]=§",
+    "user%5Bname%5D=kim&user%5Bpassword%5D=§",
+    "{'user[password]': '§'}",
+    '<input name="user[password]" value="§">',
     'API_KEY = """§"""',
     "password = r'''§'''",
     'ACCESS_TOKEN = """\n    §\n""".strip()',

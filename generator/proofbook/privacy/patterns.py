@@ -67,6 +67,7 @@ _OF_A_COOKIE = r"; ?(?i:path=/|domain=|expires=|max-age=|samesite=|httponly)"
 _ADDRESS = rf"(?:{_ALNUM}|{_LATIN})(?:[\w.+-]|{_LATIN}|%2B)*{_AT}(?:[A-Za-z0-9-]+\.)+[A-Za-z]{{2,}}"
 _NAME = rf"(?:\\[nrt])?([\w.-]*{NAME_END})"
 _IS = rf"(?:{QUOTE}\]?|\*\*)?{_SPACE}*(?:[:=]|%3[ADad]|\xef\xbc\x9a)"
+_FORM_FIELD_IS = rf"(?:\]|%5[Dd])(?:=|%3[Dd]|{QUOTE} ?(?::|=>|=&gt;) ?|{_VALUE_IS})"  # as in `user[password]=`
 _TYPED = r": ?(?:str|string|String|&str|bytes|SecretStr) ="
 _LONGEST_COOKIES = 16_384
 _PASSWORD_FIELD = rf"type={QUOTE}?password"
@@ -237,6 +238,7 @@ _WHOLE = (
     _led("password", "(?i:identified by|with password|encrypted password) '|PASSWORD '", r"([^'\r\n]+)'"),
     # Secret by name
     _named(rf"{NAME_END}{_IS}", rf"{_NAME}(?:{_TYPED}|{_IS}(?:[=>]|&gt;)?=?(?:\*\* )?){_SPACE}*"),
+    _named(rf"{NAME_END}{_FORM_FIELD_IS}", rf"(?:\[|%5[Bb]){_NAME}{_FORM_FIELD_IS}"),
     _named(rf"{NAME_END}{_BLOCK}", rf"{_NAME}{_BLOCK}[-+]?[ \t]+"),
     _named(rf"{NAME_END}{_ANCHORED}", rf"{_NAME}{_ANCHORED}"),
     _named(rf"{NAME_END}{_PRINTED_BY_PHP}", rf"\[{_NAME}{_PRINTED_BY_PHP}"),
