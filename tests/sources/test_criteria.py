@@ -371,3 +371,12 @@ def test_an_example_of_a_listed_criterion_is_part_of_it():
 def test_an_indented_item_with_the_next_number_is_a_criterion(label, count):
     spec = f"## Acceptance Criteria\n- [ ] AC1: Tax\n- [ ] AC2: Zero\n  - [ ] {label}: Spaces\n"
     assert len(read(spec).criteria) == count
+
+
+@pytest.mark.parametrize(
+    ("rest", "count"),
+    [(" from review", 2), (" round 2", 2), (", second pass", 2), (" we agreed on Monday", 2), (" coverage", 1)],
+)
+def test_a_later_heading_that_starts_with_the_name_opens_more_criteria(rest, count):
+    spec = f"## Acceptance criteria\n- Tax is added\n\n## Notes\nNone.\n\n## Acceptance criteria{rest}\n- Zero stays\n"
+    assert len(read(spec).criteria) == count

@@ -86,7 +86,7 @@ def test_the_criteria_of_a_part_of_the_card_are_read(form, mark, name):
     assert [criterion.text for criterion in spec.criteria] == ["one", "two"]
 
 
-@pytest.mark.parametrize("name", ["Acceptance criteria we agreed on Monday", "More on the acceptance criteria"])
+@pytest.mark.parametrize("name", ["Thoughts about acceptance criteria so far", "More on the acceptance criteria"])
 def test_a_checkbox_under_other_words_about_criteria_refuses_the_card(name):
     assert read(f"{HEADING}- [ ] one\n\n## {name}\n- [ ] two").doubtful_line == 5
 

@@ -88,8 +88,11 @@ def names_criteria_of_part(title: str) -> bool:
         return False
     before, after = beside
     is_object = re.search(r"\b(?:of|to|for|from|with|on|in|by|against|vs|per|the|all|an?|no) $", before)
-    is_last = re.fullmatch(rf"|(?:and|&|\+) .+|{words.CONTINUED}|{words.MORE_CASES}", after.strip(" :：,-—–"))
-    return bool(is_last and not is_object and not re.search(words.ABOUT_CRITERIA, before))
+    after = after.strip(" :：,-—–")
+    is_last = re.fullmatch(rf"|(?:and|&|\+) .+|{words.CONTINUED}|{words.MORE_CASES}", after)
+    # After the name at a title's start, other words say where these came from, unless they make it a report.
+    is_first = not _NUMBERING.sub("", before) and not re.search(words.ABOUT_CRITERIA, after)
+    return bool((is_last or is_first) and not is_object and not re.search(words.ABOUT_CRITERIA, before))
 
 
 def _beside_criteria(title: str) -> tuple[str, str] | None:
