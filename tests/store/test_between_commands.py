@@ -298,3 +298,8 @@ def test_the_guard_refuses_a_secret_in_a_path_or_in_a_pictures_metadata(box, nam
     box.git("add", box.write(box.folder() / name, png(pnginfo=note)))
     answer = box.run("guard")
     assert answer.code == 1 and "secret" in answer.out + answer.err and TOKEN not in answer.out + answer.err
+
+
+def test_local_settings_that_are_written_straight_after_init_stay_local(box):
+    assert box.run("init").code == 0
+    assert not is_offered(box, box.write(".roll/local.yaml", "evidence_public_waiver: true\n"))
