@@ -140,6 +140,22 @@ def test_a_failure_outlasts_a_clean_that_takes_ignored_files_too(team):
     assert "evidence-failed" in rules(team.verify())
 
 
+@pytest.mark.parametrize("is_broken_since", [False, True])
+def test_a_stashed_failure_follows_its_code_through_a_squash(team, is_broken_since):
+    team.branch("PAY-1", REFUND)
+    team.verify()
+    team.commit_all("PAY-1 evidence")
+    proven = team.git("rev-parse", "HEAD").strip()
+    if is_broken_since:
+        team.save("PAY-1 rework", BROKEN_REFUND)
+    team.record("--ac", 1, script="raise SystemExit(1)", card="PAY-1")
+    team.git("stash", "-u")
+    team.git("switch", "main")
+    team.git("merge", "--squash", proven)
+    team.commit_all("PAY-1 squashed")
+    assert team.run("audit", "PAY-1").code == (0 if is_broken_since else 1)
+
+
 def test_link_leaves_a_criterion_to_a_person_but_lifts_no_failure(team):
     team.branch("PAY-1", REFUND | BROKEN_REFUND)
     team.verify()

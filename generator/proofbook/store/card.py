@@ -124,9 +124,17 @@ class CardStore:
         seals = [run.head.sealed for run in self.own_runs if run.head]
         deleted = failures.deleted_failures(self.checkout, self.card.folder)
         found = {r.id: r for r in deleted if all(r.started > sealed for sealed in seals) and r.id not in self._known}
-        kept = (each for each in self._kept_failures if each.recording.id not in self._known)
-        found.update({each.recording.id: each.recording for each in kept if each.stands(self.checkout)})
+        for each in (each for each in self._kept_failures if each.recording.id not in self._known):
+            if each.stands(self.checkout) or each.recording.code_digest in self._tested_code:
+                found[each.recording.id] = each.recording
         return list(found.values())
+
+    @cached_property
+    def _tested_code(self) -> set[str]:
+        """A failure of this very code counts too, though a squash or an amend has left no trace of its commit."""
+        waiting = (recording for run in self.own_runs for recording in self.waiting_in(run))
+        sealed = (recording for record in self.last_records for recording in record.recordings)
+        return {recording.code_digest for recording in (*waiting, *sealed) if recording.code_digest}
 
     @cached_property
     def _kept_failures(self) -> list[failures.KeptFailure]:
