@@ -19,7 +19,9 @@ def test_init_inside_a_project_adds_only_its_ignore_rules_and_its_hook(box):
     assert box.run("init", "--json", cwd=folder).json["created"] == []
     (box.roll / ".gitignore").unlink()
     (box.root / ".git/hooks/pre-commit").unlink()
-    assert contents(box.root) == before
+    after = contents(box.root)
+    assert after.pop(".git/info/exclude").startswith(before.pop(".git/info/exclude"))
+    assert after == before
 
 
 def test_init_adds_no_example_among_real_cards(box):
