@@ -124,6 +124,13 @@ ANY_VALUE = [
     "CREATE USER kim IDENTIFIED BY '§';",
 ]
 NO_WORD = [
+    "jwt.sign(payload, '§')",
+    "jwt.sign({ id: 1, role: 'admin' }, '§', { expiresIn: '1h' })",
+    'jwt.encode(claims(user, 2), "§", algorithm="HS256")',
+    'jwt.decode(text, key="§")',
+    "crypto.createHmac('sha256', '§')",
+    "hmac.new(b'§', body, sha256)",
+    'claims.SignedString([]byte("§"))',
     "POST /login user[name]=kim&user[password]=§",
     "user%5Bname%5D=kim&user%5Bpassword%5D=§",
     "{'user[password]': '§'}",
@@ -180,6 +187,7 @@ FORMS = [
     *((form, secret) for form in RANDOM for secret in (BODY, HEX)),
     ("https://discord.com/api/webhooks/§", f"123456/{BODY}"),
     ('Authorization: Digest username="kim", response="§"', HEX),
+    ("https://example.org/weather?q=Oslo&appid=§", HEX[:32]),
     ("Cookie: §\r\nAccept: */*", f"theme=dark; sid={BODY}"),
     ('{"set-cookie": "§"}', f"sid={BODY}; Path=/; HttpOnly"),
     ("curl -b '§' example.org", f"sid={BODY}"),
@@ -222,6 +230,8 @@ inet6 2001:db8:5432:ab:cd:ef01:2:3/64
 {"password": "Password", "token": null, "secret": "must not be empty", "has_password": true}
 {"password": "密码"}
 token = get_token()
+jwt.sign(payload, key, 'HS256') and jwt.encode(claims, self.key, "HS256") and hmac.new(key, b'body1')
+https://example.org/news?appid=440 https://example.org/in?appid=123e4567-e89b-12d3-a456-426614174000
 token = base64.b64encode(raw)
 password = request.form["password"]
 password = os.environ.get("DB_PASSWORD")

@@ -59,6 +59,10 @@ _IN_LIST = rf"(?:[^\n\]]*?,)?? ?{QUOTE}"
 _NEXT_WORD = rf"{QUOTE}, ?{QUOTE}"
 _LOGIN = rf"(?i:auth|creds|credentials?){QUOTE}? ?[:=] ?"
 _USER_AND_PASSWORD = rf"[^\"'\r\n]*?{QUOTE}, ?b?{QUOTE}([^\"'\r\n]+?){QUOTE}"
+_SIGNS_WITH_SECOND = r"(?i:jwt\.(?:sign|verify|encode|decode)|createHmac)\("
+_FIRST_ARGUMENT = r"(?:[^\n,(){}]|\([^\n()]*\)|\{[^\n{}]*\})+, ?"
+_SIGNS_WITH_FIRST = r"hmac\.(?:new|digest)\(|SignedString\(\[\]byte\(|Fernet\("
+_SIGNING_KEY = rf"(?:key=)?b?{QUOTE}([^\s\"'`]+?){QUOTE}"
 _COOKIE_TEXT = rf"{QUOTE}?: ?{QUOTE}([\w.%+/=:|~-]{{12,}}){QUOTE}"
 _AFTER_COOKIE = rf",\s*{QUOTE}?(?:domain|httpOnly|sameSite){QUOTE}?:"
 _SESSION_NAME = rf"(?i:session|(?:\b|_)sid){QUOTE},\s*"
@@ -236,6 +240,10 @@ _WHOLE = (
     _led("password", "redis-cli", rf"{_OPTIONS}-a {_ARGUMENT}"),
     _led("password", r"login[ \t]+\S+[ \t]+password[ \t]", rf"[ \t]*{_ARGUMENT}", NO_WORD),
     _led("password", "(?i:identified by|with password|encrypted password) '|PASSWORD '", r"([^'\r\n]+)'"),
+    # Calls that take a key by its position
+    _led(NAMED, _SIGNS_WITH_SECOND, _FIRST_ARGUMENT + _SIGNING_KEY, NO_NAME),
+    _led(NAMED, _SIGNS_WITH_FIRST, _SIGNING_KEY, NO_NAME),
+    _led(NAMED, "[?&;](?i:appid)=", rf"({_HEX}{{32}})\b", RANDOM),  # shorter ones and GUIDs are public ids
     # Secret by name
     _named(rf"{NAME_END}{_IS}", rf"{_NAME}(?:{_TYPED}|{_IS}(?:[=>]|&gt;)?=?(?:\*\* )?){_SPACE}*"),
     _named(rf"{NAME_END}{_FORM_FIELD_IS}", rf"(?:\[|%5[Bb]){_NAME}{_FORM_FIELD_IS}"),
