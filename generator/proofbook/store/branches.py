@@ -51,6 +51,11 @@ class Checkout:
     def tracks(self, run: Path) -> bool:
         return bool(self.repo.head and self.repo.run("ls-files", "--", str(run), check=False))
 
+    def holds(self, branch: str, folder: Path, text: str) -> bool:
+        """Whether a branch's last commit has this text in a file of the folder."""
+        tip = self.repo.lines("rev-parse", "--verify", "--quiet", "--end-of-options", branch, check=False)
+        return bool(tip and self.repo.run("grep", "-lF", "-e", text, tip[0], "--", str(folder), check=False))
+
     def has_tracked(self, path: Path, since: float) -> bool:
         """On any branch, also one that is deleted."""
         command = "rev-list", "--max-count=1", "--all", "--reflog", f"--max-age={max(int(since), 0)}", "--", str(path)

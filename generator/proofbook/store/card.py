@@ -125,13 +125,17 @@ class CardStore:
         deleted = failures.deleted_failures(self.checkout, self.card.folder)
         found = {r.id: r for r in deleted if all(r.started > sealed for sealed in seals) and r.id not in self._known}
         for each in (each for each in self._kept_failures if each.recording.id not in self._known):
-            if each.stands(self.checkout) or each.recording.code_digest in self._tested_code:
+            if each.stands(self.checkout) or self._follows_its_code(each):
                 found[each.recording.id] = each.recording
         return list(found.values())
 
+    def _follows_its_code(self, failure: failures.KeptFailure) -> bool:
+        """A squash or an amend leaves no trace of its commit. One that its branch has committed comes by a merge."""
+        is_same_code = failure.recording.code_digest in self._tested_code
+        return is_same_code and not self.checkout.holds(failure.branch, self.card.folder, failure.recording.id)
+
     @cached_property
     def _tested_code(self) -> set[str]:
-        """A failure of this very code counts too, though a squash or an amend has left no trace of its commit."""
         waiting = (recording for run in self.own_runs for recording in self.waiting_in(run))
         sealed = (recording for record in self.last_records for recording in record.recordings)
         return {recording.code_digest for recording in (*waiting, *sealed) if recording.code_digest}
