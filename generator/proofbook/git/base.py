@@ -215,8 +215,8 @@ class BaseBranch:
         return {_short(name): self._refs[name].commit for name in names if name in self._refs}
 
     def _revision(self, name: str) -> dict[str, str]:
-        found = self._repo.lines("rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}", check=False)
-        return {name: found[0]} if found else {}
+        commit = self._repo.commit_of(name)
+        return {name: commit} if commit else {}
 
     def _nearest(self, tips: Mapping[str, str], *, is_own: bool) -> Base | None:
         """A branch and its remote may each be behind the other. The one that shares more with this work is meant."""

@@ -177,6 +177,10 @@ class Repo:
         """Empty before the first commit."""
         return self._checkout.head if self._checkout else ""
 
+    def commit_of(self, name: str) -> str:
+        """Empty if git knows no commit by this name."""
+        return "".join(self.lines("rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}", check=False))
+
     @property
     def empty_tree(self) -> str:
         return hashlib.new(self._checkout.hash_name if self._checkout else "sha1", b"tree 0\0").hexdigest()

@@ -59,9 +59,8 @@ def _in_play(work: Work, keys: Collection[str]) -> InPlay:
 
 
 def commit_named(project: Snapshot, name: str) -> str:
-    question = ("rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
-    if found := project.repo.exists and project.repo.lines(*question, check=False):
-        return found[0]
+    if project.repo.exists and (commit := project.repo.commit_of(name)):
+        return commit
     raise ProofbookError("BASE_NOT_FOUND", f"git knows no commit named {name}", "Mend the name, or fetch it.")
 
 

@@ -26,8 +26,7 @@ class Checkout:
         if not note.branch or not self.repo.head or self.note.branch == note.branch:
             return True
         repo = self.repo
-        found = repo.lines("rev-parse", "--verify", "--quiet", "--end-of-options", note.branch, check=False)
-        tip = found[0] if found else note.commit  # the branch may have been renamed
+        tip = repo.commit_of(note.branch) or note.commit  # the branch may have been renamed
         stood_apart = tip == note.commit and self.note.branch in note.beside
         if not stood_apart and repo.lines("merge-base", "--end-of-options", tip, "HEAD", check=False) == [tip]:
             return True
@@ -53,8 +52,8 @@ class Checkout:
 
     def holds(self, branch: str, folder: Path, text: str) -> bool:
         """Whether a branch's last commit has this text in a file of the folder."""
-        tip = self.repo.lines("rev-parse", "--verify", "--quiet", "--end-of-options", branch, check=False)
-        return bool(tip and self.repo.run("grep", "-lF", "-e", text, tip[0], "--", str(folder), check=False))
+        tip = self.repo.commit_of(branch)
+        return bool(tip and self.repo.run("grep", "-lF", "-e", text, tip, "--", str(folder), check=False))
 
     def has_tracked(self, path: Path, since: float) -> bool:
         """On any branch, also one that is deleted."""
