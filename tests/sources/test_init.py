@@ -20,7 +20,14 @@ def test_init_inside_a_project_adds_only_its_ignore_rules_and_its_hook(box):
     (box.roll / ".gitignore").unlink()
     (box.root / ".git/hooks/pre-commit").unlink()
     after = contents(box.root)
-    assert after.pop(".git/info/exclude").startswith(before.pop(".git/info/exclude"))
+    assert after.pop(".git/info/exclude") == before.pop(".git/info/exclude") + (
+        b"# proofbook: these stay on this machine\n"
+        b"/.roll/index.json\n"
+        b"/.roll/loop/ALERT-*.md\n"
+        b"/.roll/local.yaml\n"
+        b"/.roll/evidence-audit.jsonl\n"
+        b"/.roll/**/.*.proofbook-tmp\n"
+    )
     assert after == before
 
 
